@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(cuda-tidy VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CUDA_TIDY_TESTS "Build the tests and the benchmark" ON)
+option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/Llvm.cmake)
+include(cmake/Embed.cmake)
+find_package(CLI11 REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+                    $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
+add_link_options(LINKER:--gc-sections)
+
+# An object library, because checks and subcommands register themselves.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.cpp checks/*.cpp tool/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/tool/cli/[^/]*$")
+add_library(core OBJECT ${core_sources})
+target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(core PUBLIC CUDA_TIDY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(core PUBLIC clang_libraries ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE embed_lists CONFIGURE_DEPENDS checks/embed.cmake tool/embed.cmake)
+foreach(list IN LISTS embed_lists)
+  include(${list})
+endforeach()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS tool/cli/*.cpp)
+add_executable(cuda-tidy ${cli_sources})
+target_link_libraries(cuda-tidy PRIVATE core CLI11::CLI11)
+install(TARGETS cuda-tidy)
+
+if(CUDA_TIDY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

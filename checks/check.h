@@ -1,0 +1,50 @@
+#pragma once
+
+#include "checks/finding.h"
+#include "checks/options.h"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cuda_tidy {
+
+class Analyses;
+class Sources;
+struct Build;
+
+/// What a check reads, and where its findings go.
+struct CheckContext {
+  /// The program's facts and what has been worked out from them.
+  Analyses& analyses;
+  /// How the reported files are compiled, and for which GPUs.
+  const Build& build;
+  const CheckOptions& options;
+  Sources& sources;
+  /// The caller fills in `Finding::check` and removes repeats.
+  std::vector<Finding> findings;
+
+  void report(Finding finding) { findings.push_back(std::move(finding)); }
+};
+
+/// Everything about one check. `explain`, the docs and the SARIF rules come from here.
+struct Check {
+  std::string_view name;
+  /// One lower-case line without a full stop.
+  std::string_view summary;
+  /// Markdown. A code block opened with ```cuda bad must get this finding, and ```cuda good must get none.
+  std::string_view page;
+  void (*run)(CheckContext&) = nullptr;
+  bool onByDefault = true;
+};
+
+/// `const RegisterCheck registration({...});` at the end of a check's file adds it to the tool.
+struct RegisterCheck {
+  explicit RegisterCheck(const Check& check) noexcept;
+};
+
+/// Sorted by name.
+std::span<const Check> allChecks();
+const Check* findCheck(std::string_view name);
+
+} // namespace cuda_tidy

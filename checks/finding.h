@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuda_tidy {
+
+/// The bytes [begin, end) of a file, named by its canonical path.
+struct Location {
+  std::string file;
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  auto operator<=>(const Location&) const = default;
+};
+
+struct Note {
+  Location location;
+  std::string message;
+};
+
+struct Edit {
+  Location location;
+  std::string replacement;
+  auto operator<=>(const Edit&) const = default;
+};
+
+struct Fix {
+  std::string title;
+  std::vector<Edit> edits;
+  /// False for one of several possible repairs: it is offered, and never applied unasked.
+  bool certain = true;
+};
+
+/// An error fails whenever it is reached. A warning can fail or hides a failure. A remark is no fault and
+/// leaves the exit status alone.
+enum class Severity : uint8_t { Remark, Warning, Error };
+
+struct Finding {
+  std::string check;
+  Severity severity = Severity::Warning;
+  std::string message;
+  Location location;
+  /// The part to underline, where that is not `location`.
+  Location highlight;
+  std::vector<Note> notes;
+  std::string help;
+  std::vector<Fix> fixes;
+  /// The enclosing function without template arguments, which identifies the finding in a baseline.
+  std::string function;
+  /// Where the operation is written in a macro's definition. A NOLINT there counts too.
+  Location spelling;
+};
+
+} // namespace cuda_tidy

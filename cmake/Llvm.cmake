@@ -1,0 +1,13 @@
+# Defines clang_libraries: Clang and LLVM linked statically, which starts 3x faster than the shared
+# libraries and leaves a binary that needs no LLVM installed.
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+set(clang_archives Tooling Format ToolingInclusions ToolingCore Frontend Driver Options Parse Serialization
+                   Sema APINotes AnalysisLifetimeSafety Analysis Edit ASTMatchers AST Rewrite Lex Support Basic)
+list(TRANSFORM clang_archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
+llvm_map_components_to_libnames(llvm_archives support supportlsp option object targetparser profiledata
+                                frontendopenmp frontendhlsl frontenddriver windowsdriver plugins)
+
+add_library(clang_libraries INTERFACE)
+target_include_directories(clang_libraries SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(clang_libraries INTERFACE ${clang_archives} ${llvm_archives})

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "checks/build/compile_command.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cuda_tidy {
+
+class Sources;
+
+struct ProjectOptions {
+  /// Files and folders as the user gave them; none means the project in the working directory.
+  std::vector<std::string> paths;
+  /// -p
+  std::string database;
+  /// What follows `--`, which replaces the database.
+  std::optional<std::vector<std::string>> flags;
+  std::vector<std::string> extraArguments;
+  std::string cudaPath;
+};
+
+struct ProjectUnit {
+  CompileCommand command;
+  /// The unit lies in the paths asked for, or a header among them is read through it.
+  /// The others are only parsed where they call, or are called by, a requested one.
+  bool requested = false;
+  /// It is CUDA, or reaches a CUDA header through its includes.
+  bool usesCuda = false;
+  /// The project files that it includes, directly or not, as far as a scan without preprocessing shows.
+  std::vector<std::string> includes;
+};
+
+struct Project {
+  /// Sorted by file. A file that is built in ways that parse differently has a unit for each.
+  std::vector<ProjectUnit> units;
+  /// The canonical files and folders that were asked for.
+  std::vector<std::string> paths;
+  /// The compile_commands.json in use, if any.
+  std::string database;
+  /// What the user should hear once, such as database entries whose files are gone.
+  std::vector<std::string> notices;
+};
+
+/// Works out what to parse and how. Throws UserError.
+Project loadProject(const ProjectOptions& options, Sources& sources);
+
+} // namespace cuda_tidy

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "checks/build/build.h"
+
+#include <string>
+#include <vector>
+
+namespace cuda_tidy {
+
+struct Project;
+
+/// --gpu, --toolkit and --driver as the user gave them.
+struct TargetOptions {
+  std::vector<std::string> gpus;
+  std::string toolkit;
+  std::string driver;
+};
+
+/// A Build without its units. GPUs come from `options`, else `settingsGpus`, else this machine.
+/// Throws UserError.
+Build describeBuild(const TargetOptions& options, const std::vector<std::string>& settingsGpus,
+                    const Project& project);
+
+/// Resolves names, `sm_90`, `9.0` and `local`. Throws UserError, with a suggestion, for an unknown one.
+std::vector<TargetGpu> resolveGpus(const std::vector<std::string>& names);
+
+} // namespace cuda_tidy

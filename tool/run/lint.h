@@ -1,0 +1,58 @@
+#pragma once
+
+#include "checks/finding.h"
+#include "tool/project/project.h"
+#include "tool/project/targets.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace cuda_tidy {
+
+class Sources;
+
+struct LintOptions {
+  ProjectOptions project;
+  TargetOptions targets;
+  /// --checks
+  std::string checks;
+  /// 0 uses every core.
+  unsigned jobs = 0;
+  bool useCache = true;
+  /// Empty for the user's cache folder.
+  std::string cacheDir;
+  /// Limits for parsing one file, past which it alone fails.
+  unsigned timeLimitSeconds = 300;
+  unsigned memoryLimitMiB = 8192;
+  /// Called as files are finished.
+  std::function<void(size_t done, size_t total, const std::string& file)> onProgress;
+  /// Polled while files are parsed. Once it is true, lint() stops and returns a cancelled result.
+  std::function<bool()> isCancelled;
+};
+
+enum class FileStatus : uint8_t { Complete, Partial, Failed };
+
+struct FileResult {
+  std::string file;
+  FileStatus status = FileStatus::Complete;
+};
+
+struct LintResult {
+  /// Sorted, each once, and without those that settings or NOLINT hide.
+  std::vector<Finding> findings;
+  /// The requested translation units.
+  std::vector<FileResult> files;
+  /// Every project file that the findings depend on.
+  std::vector<std::string> inputs;
+  /// For the summary: what was not checked, and how to turn it on.
+  std::vector<std::string> notices;
+  size_t suppressed = 0;
+  bool cancelled = false;
+};
+
+/// The one path from options to findings, for every interface. Throws UserError.
+/// Files are parsed in forked processes, so no other thread may be running.
+LintResult lint(const LintOptions& options, Sources& sources);
+
+} // namespace cuda_tidy

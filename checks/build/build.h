@@ -2,18 +2,17 @@
 
 #include "checks/build/compile_command.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace cuda_tidy {
 
-/// A compute capability: 90 is 9.0.
-using Capability = int;
-
 struct TargetGpu {
   std::string name;
   /// More than one where boards of different kinds were sold under one name.
   std::vector<Capability> capabilities;
+  bool operator==(const TargetGpu&) const = default;
 };
 
 struct BuildUnit {
@@ -25,6 +24,16 @@ struct BuildUnit {
 struct Build {
   std::vector<BuildUnit> units;
   std::vector<TargetGpu> gpus;
+  /// --toolkit, which replaces the version of every command's own.
+  std::optional<ToolkitVersion> toolkit;
+  /// The driver that the targets run, if it is known.
+  std::optional<DriverVersion> driver;
+  /// The GPUs of this machine, where a command says -arch=native.
+  std::vector<Capability> nativeCapabilities;
+  /// The compile_commands.json in use, if any.
+  std::string database;
+  /// For the summary: what is not checked, and how to turn it on.
+  std::vector<std::string> notices;
 };
 
 /// The virtual architectures that the command compiles device code for, ascending. Never empty for CUDA.

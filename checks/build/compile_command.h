@@ -1,20 +1,15 @@
 #pragma once
 
+#include "checks/cuda/versions.h"
 #include "checks/finding.h"
 
-#include <compare>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace cuda_tidy {
-
-struct ToolkitVersion {
-  int major = 0;
-  int minor = 0;
-  auto operator<=>(const ToolkitVersion&) const = default;
-};
 
 /// An installed set of CUDA headers.
 struct Toolkit {
@@ -45,6 +40,13 @@ struct CompileCommand {
   std::string target;
   /// The command is a default, not the project's own.
   bool guessed = false;
+  /// The toolkit that the compiler itself uses, where its files or its path show it. `toolkit` may be
+  /// another.
+  std::optional<ToolkitVersion> compilerToolkit;
+  /// 0 if the compiler is not clang, or its version does not show.
+  int clangVersion = 0;
+  /// Other commands for the same file that parse alike, but may differ in their GPUs or their target.
+  std::vector<CompileCommand> twins;
 };
 
 } // namespace cuda_tidy

@@ -2,6 +2,7 @@
 
 #include "checks/build/compile_command.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <optional>
@@ -32,6 +33,8 @@ struct ProjectUnit {
   bool usesCuda = false;
   /// The project files that it includes, directly or not, as far as a scan without preprocessing shows.
   std::vector<std::string> includes;
+  /// `usesCuda` and `includes` are filled in. Always so for a requested unit; see scanUnits() for the others.
+  bool scanned = false;
 };
 
 struct Project {
@@ -47,5 +50,8 @@ struct Project {
 
 /// Works out what to parse and how. Throws UserError.
 Project loadProject(const ProjectOptions& options, Sources& sources);
+
+/// Fills in `usesCuda` and `includes` where that has not been done. The units of one call share the work.
+void scanUnits(llvm::ArrayRef<ProjectUnit*> units, Sources& sources);
 
 } // namespace cuda_tidy

@@ -1,0 +1,193 @@
+#include "tool/project/commands.h"
+
+#include "support/path.h"
+#include "support/text.h"
+#include "tool/project/flags.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace cuda_tidy {
+namespace {
+
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+
+std::optional<Language> languageOf(const SourceFlags& flags, const CompileCommand& command) {
+  if (flags.language == "cu" || flags.language == "cuda") return Language::Cuda;
+  if (flags.language == "c++") return Language::Cxx;
+  if (flags.language == "c") return Language::C;
+  if (!flags.language.empty() && flags.language != "none") return std::nullopt;
+  const std::optional<Language> language = sourceLanguage(command.file);
+  if (language == Language::C && filename(command.arguments.front()).contains("++")) return Language::Cxx;
+  return language;
+}
+
+/// CMake puts a target's objects in CMakeFiles/TARGET.dir.
+std::string targetOf(const SourceFlags& flags) {
+  if (flags.links) return flags.output;
+  const llvm::StringRef rest = llvm::StringRef(flags.output).rsplit("CMakeFiles/").second;
+  return rest.contains(".dir/") ? rest.split(".dir/").first.str() : "";
+}
+
+/// The 12 of g++-12; 0 if the name has no version.
+int versionInName(llvm::StringRef program) {
+  llvm::StringRef suffix = filename(program).rsplit('-').second;
+  int version = 0;
+  return suffix.consumeInteger(10, version) ? 0 : version;
+}
+
+int clangVersionOf(const std::string& program) {
+  const std::string real = canonicalPath(program);
+  int version = std::max(versionInName(program), versionInName(real));
+  if (version == 0 && fs::exists(real))
+    for (const std::string& resources : childrenOf(parentOf(parentOf(real)).str() + "/lib/clang"))
+      version = std::max(version, parseToolkitVersion(filename(resources)).value_or(ToolkitVersion()).major);
+  return version;
+}
+
+/// The folder that selects a gcc's C++ library. Empty where clang would pick the same one by itself.
+std::string gccInstallationOf(const std::string& program) {
+  const std::string real = canonicalPath(fs::is_directory(program) ? program + "/g++" : program);
+  if (compilerKind(real) != Compiler::Host || !fs::exists(real)) return {};
+  const std::string prefix = parentOf(parentOf(real)).str();
+  const int wanted = versionInName(real);
+  std::string found;
+  size_t installed = 0;
+  for (const std::string& triple : childrenOf(prefix + "/lib/gcc"))
+    for (const std::string& folder : childrenOf(triple)) {
+      const std::optional<ToolkitVersion> version = parseToolkitVersion(filename(folder));
+      const bool hasLibrary =
+          fs::exists(prefix + "/include/c++/" + filename(folder)) || fs::exists(folder + "/include/c++");
+      if (!version || !hasLibrary || !fs::exists(folder + "/crtbegin.o")) continue;
+      ++installed;
+      if (wanted == 0 ? prefix != "/usr" : version->major == wanted) found = folder;
+    }
+  return prefix == "/usr" && installed < 2 ? "" : found;
+}
+
+/// The 11.8 of /usr/local/cuda-11.8/bin/nvcc or CUDA/v11.8/bin/nvcc.exe.
+std::optional<ToolkitVersion> versionInPath(llvm::StringRef nvcc) {
+  for (llvm::StringRef part : llvm::split(nvcc, '/'))
+    if ((part.consume_front_insensitive("cuda-") || part.consume_front("v")) && part.contains('.'))
+      if (const std::optional<ToolkitVersion> version = parseToolkitVersion(part)) return version;
+  return std::nullopt;
+}
+
+} // namespace
+
+CommandReader::CommandReader(const std::string& cudaPath, std::vector<std::string> extraArguments)
+    : extraArguments_(std::move(extraArguments)), toolkits_(cudaPath) {}
+
+std::optional<CompileCommand> CommandReader::read(std::vector<std::string> words,
+                                                  const std::string& directory, const std::string& file) {
+  return read(std::move(words), directory, file, std::nullopt);
+}
+
+CompileCommand CommandReader::readAsSource(const std::vector<std::string>& words,
+                                           const std::string& directory, const std::string& file) {
+  return read(words, directory, file, Language::Cuda).value_or(CompileCommand{.file = file});
+}
+
+std::optional<CompileCommand> CommandReader::read(std::vector<std::string> words,
+                                                  const std::string& directory, const std::string& file,
+                                                  std::optional<Language> otherwise) {
+  CompileCommand command{.file = file, .directory = directory};
+  command.arguments = expander_.expand(std::move(words), directory);
+  command.guessed = expander_.lastWasPartial();
+  llvm::append_range(command.arguments, extraArguments_);
+  command.compiler = compilerKind(command.arguments.front());
+  const SourceFlags flags = readFlags(command.compiler, command.arguments);
+  std::optional<Language> language = languageOf(flags, command);
+  if (!language) language = otherwise;
+  // Bear also records the host compiler that nvcc runs.
+  const bool isRunByNvcc = command.compiler != Compiler::Nvcc && language != Language::Cuda &&
+                           llvm::is_contained(flags.options, "-D__NVCC__");
+  if (!language || (isRunByNvcc && !otherwise)) return std::nullopt;
+  command.language = *language;
+  command.target = targetOf(flags);
+
+  command.parseFlags.push_back(standardFlag(flags.standard, command.language, command.compiler));
+  for (const std::string& option : flags.options)
+    if (command.language == Language::Cuda || (option != "-fgpu-rdc" && !option.starts_with("-D__CUDACC_")))
+      command.parseFlags.push_back(option);
+  chooseToolkit(flags, translatePaths(flags, command), command);
+  addHostLibrary(flags, command);
+  if (command.compiler == Compiler::Clang) {
+    const std::string& clang = locate(command.arguments.front(), directory);
+    const auto [entry, isNew] = clangVersions_.try_emplace(clang);
+    if (isNew) entry->second = clangVersionOf(clang);
+    command.clangVersion = entry->second;
+  }
+  return command;
+}
+
+const std::string& CommandReader::locate(const std::string& program, const std::string& directory) {
+  const bool isRelative = !program.starts_with("/") && program.find('/') != std::string::npos;
+  const auto [entry, isNew] = programs_.try_emplace(isRelative ? directory + "/" + program : program);
+  if (!isNew) return entry->second;
+  entry->second = entry->first();
+  if (!program.empty())
+    if (const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(entry->first()))
+      entry->second = *found;
+  return entry->second;
+}
+
+/// Returns the toolkit whose folder the flags name, if any.
+SharedToolkit CommandReader::translatePaths(const SourceFlags& flags, CompileCommand& command) {
+  SharedToolkit included;
+  for (const auto& [flag, path] : flags.includeDirs) {
+    const std::string& folder = paths_.folder(path, command.directory);
+    const SharedToolkit toolkit = toolkits_.withIncludeDir(folder);
+    if (!included) included = toolkit;
+    // A folder that only has links to the toolkit's headers holds other libraries too.
+    if (!toolkit || !llvm::is_contained(toolkit->includeDirs, folder))
+      command.parseFlags.push_back((toolkit ? "-isystem" : flag) + folder);
+  }
+  for (const auto& [flag, path] : flags.preIncludes) {
+    const std::string& header = paths_.file(path, command.directory);
+    const bool isPrecompiled = path.ends_with(".pch") || path.ends_with(".gch") ||
+                               (header.empty() && !paths_.file(path + ".gch", command.directory).empty());
+    if (!isPrecompiled && !path.starts_with("-"))
+      command.parseFlags.push_back(flag + (header.empty() ? path : header));
+  }
+  return included;
+}
+
+void CommandReader::chooseToolkit(const SourceFlags& flags, SharedToolkit included, CompileCommand& command) {
+  const std::string& compiler = command.arguments.front();
+  const bool namesCompilerPath = compiler.find('/') != std::string::npos;
+  SharedToolkit own;
+  if (command.compiler == Compiler::Nvcc)
+    own = toolkits_.named() && !namesCompilerPath ? toolkits_.named()
+                                                  : toolkits_.ofCompiler(locate(compiler, command.directory));
+  else if (!flags.cudaPath.empty())
+    own = toolkits_.at(paths_.folder(flags.cudaPath, command.directory));
+  if (!own) own = std::move(included);
+  command.compilerToolkit =
+      own ? own->version : versionInPath(command.compiler == Compiler::Nvcc ? compiler : flags.cudaPath);
+  command.toolkit = own && !toolkits_.named() ? own : toolkits_.fallback();
+}
+
+void CommandReader::addHostLibrary(const SourceFlags& flags, CompileCommand& command) {
+  const std::string& host =
+      command.compiler == Compiler::Host ? command.arguments.front() : flags.hostCompiler;
+  if (host.empty() || command.language == Language::C) return;
+  const std::string& program = locate(host, command.directory);
+  const auto [entry, isNew] = gccInstallations_.try_emplace(program);
+  if (isNew) entry->second = gccInstallationOf(program);
+  if (!entry->second.empty()) command.parseFlags.push_back("--gcc-install-dir=" + entry->second);
+}
+
+std::vector<std::string> CommandReader::notices() const {
+  const std::set<std::string>& missing = expander_.missingFiles();
+  if (missing.empty()) return {};
+  return {text("the options file {0}{1} cannot be read, so some flags are unknown; run the build's configure "
+               "step again",
+               *missing.begin(), missing.size() > 1 ? text(" (and {0} more)", missing.size() - 1) : "")};
+}
+
+} // namespace cuda_tidy

@@ -20,7 +20,8 @@ find_package(CLI11 REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
-add_link_options(LINKER:--gc-sections)
+# Without PIE and the shared C++ runtime, the loader has next to nothing to relocate at start-up.
+add_link_options(LINKER:--gc-sections,--as-needed -no-pie -static-libstdc++ -static-libgcc)
 
 # An object library, because checks and subcommands register themselves.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.cpp checks/*.cpp tool/*.cpp)

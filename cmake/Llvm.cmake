@@ -8,6 +8,12 @@ list(TRANSFORM clang_archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
 llvm_map_components_to_libnames(llvm_archives support supportlsp option object targetparser profiledata
                                 frontendopenmp frontendhlsl frontenddriver windowsdriver plugins)
 
+# Distributions link LLVM to shared libraries that a user's machine may lack. Nothing here calls Z3.
+get_target_property(support_libraries LLVMSupport INTERFACE_LINK_LIBRARIES)
+list(FILTER support_libraries EXCLUDE REGEX "z3")
+list(TRANSFORM support_libraries REPLACE "zstd::libzstd_shared" "zstd::libzstd_static")
+set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${support_libraries}")
+
 add_library(clang_libraries INTERFACE)
 target_include_directories(clang_libraries SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clang_libraries INTERFACE ${clang_archives} ${llvm_archives})

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace CLI { // NOLINT(readability-identifier-naming): CLI11's name
@@ -21,5 +23,20 @@ using Action = std::function<int(const CompilerFlags&)>;
 struct RegisterSubcommand {
   RegisterSubcommand(const char* name, const char* description, Action (*declareOptions)(CLI::App&)) noexcept;
 };
+
+struct Subcommand {
+  /// Empty for linting, which needs no name.
+  std::string_view name;
+  const char* description;
+  Action (*declareOptions)(CLI::App&);
+
+  /// As the user types it.
+  [[nodiscard]] std::string command() const {
+    return name.empty() ? "cuda-tidy" : "cuda-tidy " + std::string(name);
+  }
+};
+
+/// Sorted by name.
+std::span<const Subcommand> allSubcommands();
 
 } // namespace cuda_tidy

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/options.h"
+#include "tool/project/globs.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
@@ -11,12 +12,19 @@
 
 namespace cuda_tidy {
 
+inline constexpr llvm::StringLiteral settingsFileName = ".cuda-tidy";
+
 /// One .cuda-tidy file, with the command line's --checks on top.
 struct Settings {
   /// Empty for the defaults.
   std::string path;
   std::vector<std::string> gpus;
   CheckOptions options;
+  CheckSelection checks;
+  std::vector<PathGlob> exclude;
+  std::vector<std::pair<PathGlob, CheckSelection>> ignores;
+  /// The canonical path of the baseline that applies unless --baseline names another.
+  std::string baseline;
 
   /// Whether `check` is on anywhere under these settings.
   [[nodiscard]] bool enables(llvm::StringRef check) const;
@@ -30,9 +38,16 @@ struct Settings {
 class SettingsTree {
 public:
   /// Throws UserError for a check glob that matches nothing.
-  explicit SettingsTree(std::string checkGlobs);
-  /// Files under one .cuda-tidy get the same object. Throws UserError for bad settings.
+  explicit SettingsTree(llvm::StringRef checkGlobs);
+  /// `file` may be a folder. Files under one .cuda-tidy get the same object. Throws UserError for bad
+  /// settings.
   const Settings& of(llvm::StringRef file);
+
+private:
+  std::shared_ptr<const Settings> ofFolder(llvm::StringRef folder);
+
+  CheckSelection overrides_;
+  llvm::StringMap<std::shared_ptr<const Settings>> folders_;
 };
 
 } // namespace cuda_tidy

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tool/cli/subcommand.h"
+#include "tool/run/lint.h"
+
+namespace cuda_tidy {
+
+// The options that several subcommands share. Each fills in a structure that must outlive parsing.
+
+/// -p, --cuda-path and --extra-arg
+void addProjectOptions(CLI::App& app, ProjectOptions& options);
+/// --gpu, --toolkit and --driver
+void addTargetOptions(CLI::App& app, TargetOptions& options);
+/// The two above, --checks, -j, the cache and the limits.
+void addLintOptions(CLI::App& app, LintOptions& options);
+/// --color, which takes effect on llvm::outs() and llvm::errs(): use their changeColor().
+void addColorOption(CLI::App& app);
+
+} // namespace cuda_tidy

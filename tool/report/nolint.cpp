@@ -1,0 +1,117 @@
+#include "tool/report/nolint.h"
+
+#include "support/sources.h"
+#include "tool/project/globs.h"
+
+#include <clang/Basic/CharInfo.h>
+#include <clang/Basic/LangOptions.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace cuda_tidy {
+namespace {
+
+constexpr llvm::StringLiteral keyword = "NOLINT";
+
+std::vector<llvm::StringRef> commentsOf(llvm::StringRef code) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
+  language.LineComment = language.RawStringLiterals = true;
+  clang::Lexer lexer({}, language, code.begin(), code.begin(), code.end());
+  lexer.SetCommentRetentionState(true);
+  std::vector<llvm::StringRef> comments;
+  clang::Token token;
+  for (bool atEnd = false; !atEnd;) {
+    atEnd = lexer.LexFromRawLexer(token);
+    if (token.is(clang::tok::comment))
+      comments.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
+  }
+  return comments;
+}
+
+/// Consumes the list, if any, at the start of `rest`.
+void readGlobs(llvm::StringRef& rest, Suppression& suppression) {
+  llvm::StringRef list = rest.ltrim(" \t");
+  if (!list.consume_front("(")) {
+    suppression.globs = {"*"};
+    return;
+  }
+  list = list.take_front(list.find_first_of(")\r\n"));
+  rest = {list.end(), static_cast<size_t>(rest.end() - list.end())};
+  if (!rest.consume_front(")")) suppression.problem = "its list of checks is not closed";
+  for (const llvm::StringRef glob : llvm::split(list, ',')) suppression.globs.emplace_back(glob.trim());
+  std::ranges::sort(suppression.globs);
+}
+
+class SuppressionReader {
+public:
+  SuppressionReader(const std::string& file, Sources& sources)
+      : file_(file), sources_(sources), code_(sources.read(file).value_or("")) {}
+
+  std::vector<Suppression> read() && {
+    if (!code_.contains(keyword)) return {};
+    for (const llvm::StringRef comment : commentsOf(code_))
+      for (llvm::StringRef rest = comment; rest.contains(keyword);) {
+        rest = rest.substr(rest.find(keyword));
+        readDirective(rest);
+      }
+    for (Suppression& block : open_) add(std::move(block), "no NOLINTEND with the same checks follows");
+    return std::move(found_);
+  }
+
+private:
+  /// `rest` runs from the keyword to the end of its comment.
+  void readDirective(llvm::StringRef& rest) {
+    const auto isWord = [](char c) { return clang::isAsciiIdentifierContinue(c); };
+    const llvm::StringRef word = rest.take_while(isWord);
+    rest = rest.drop_front(word.size());
+    if (isWord(code_[offset(word.begin()) - 1])) return;
+    Suppression suppression;
+    readGlobs(rest, suppression);
+    suppression.location = {.file = file_, .begin = offset(word.begin()), .end = offset(rest.begin())};
+    suppression.firstLine = suppression.lastLine = line(word.begin());
+    const llvm::StringRef kind = word.drop_front(keyword.size());
+    if (kind == "NEXTLINE") suppression.firstLine = suppression.lastLine = line(rest.end()) + 1;
+    if (kind.empty() || kind == "NEXTLINE")
+      add(std::move(suppression));
+    else if (kind == "BEGIN")
+      open_.push_back(std::move(suppression));
+    else if (kind == "END")
+      closeBlock(std::move(suppression));
+  }
+
+  void closeBlock(Suppression end) {
+    const auto begin = std::ranges::find(open_.rbegin(), open_.rend(), end.globs, &Suppression::globs);
+    if (begin == open_.rend()) return add(std::move(end), "no NOLINTBEGIN with the same checks comes before");
+    begin->lastLine = end.lastLine;
+    add(std::move(*begin));
+    open_.erase(std::next(begin).base());
+  }
+
+  void add(Suppression suppression, llvm::StringRef problem = {}) {
+    if (suppression.problem.empty()) suppression.problem = problem;
+    found_.push_back(std::move(suppression));
+  }
+
+  uint32_t offset(const char* at) const { return at - code_.begin(); }
+  uint32_t line(const char* at) const { return sources_.position(file_, offset(at)).line; }
+
+  const std::string& file_;
+  Sources& sources_;
+  llvm::StringRef code_;
+  std::vector<Suppression> open_;
+  std::vector<Suppression> found_;
+};
+
+} // namespace
+
+bool Suppression::hides(llvm::StringRef check, uint32_t line) const {
+  return problem.empty() && firstLine <= line && line <= lastLine &&
+         std::ranges::any_of(globs, [&](const std::string& glob) { return matchesCheck(glob, check); });
+}
+
+std::vector<Suppression> readSuppressions(const std::string& file, Sources& sources) {
+  return SuppressionReader(file, sources).read();
+}
+
+} // namespace cuda_tidy

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/sources.h"
+#include "tool/run/lint.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <string>
+#include <string_view>
+
+namespace cuda_tidy {
+
+/// What an output format shows.
+struct Report {
+  const LintResult& result;
+  Sources& sources;
+  /// Files below this folder are named relative to it.
+  std::string root;
+
+  [[nodiscard]] std::string path(llvm::StringRef file) const;
+  [[nodiscard]] Position begin(const Location& at) const { return sources.position(at.file, at.begin); }
+  [[nodiscard]] Position end(const Location& at) const {
+    return sources.position(at.file, std::max(at.begin, at.end));
+  }
+  /// path:line:column
+  [[nodiscard]] std::string place(const Location& at) const;
+};
+
+const char* severityName(Severity severity);
+
+/// Coloured if the stream has colours enabled.
+void writeText(const Report& report, llvm::raw_ostream& out);
+void writeJson(const Report& report, llvm::raw_ostream& out);
+
+} // namespace cuda_tidy

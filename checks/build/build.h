@@ -39,4 +39,8 @@ struct Build {
 /// The virtual architectures that the command compiles device code for, ascending. Never empty for CUDA.
 std::vector<Capability> virtualArchitectures(const CompileCommand& command);
 
+/// The flags that, appended to the command, give it code for each target GPU that it fails on.
+/// Empty if none fails, or if no flag helps.
+std::vector<std::string> flagsToAdd(const Build& build, const CompileCommand& command);
+
 } // namespace cuda_tidy

@@ -36,7 +36,8 @@ std::span<const GpuKind> gpuKinds() {
                       .generation = row["generation"],
                       .tegra = row["tegra"] == "yes",
                       .firstDriver = static_cast<unsigned>(row.number("first_driver_inferred")),
-                      .lastDriver = static_cast<unsigned>(row.number("last_driver_from_memory"))});
+                      .lastDriver = static_cast<unsigned>(row.number("last_driver_from_memory")),
+                      .example = row["example"]});
     });
     return rows;
   }();

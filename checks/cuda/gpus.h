@@ -16,6 +16,8 @@ struct GpuKind {
   /// The driver branches that support it; 0 where there is no known bound.
   unsigned firstDriver = 0;
   unsigned lastDriver = 0;
+  /// A well-known product; "-" if the capability is only the former number of another.
+  llvm::StringRef example;
 };
 
 /// Ascending.

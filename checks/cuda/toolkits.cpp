@@ -13,10 +13,10 @@ bool isVerified(llvm::StringRef evidence) { return evidence == "ran" || evidence
 
 std::vector<ToolkitRelease> readReleases() {
   std::vector<ToolkitRelease> releases;
-  llvm::StringRef previousIsa;
   forEachRow(cudaTable("toolkits.tsv"), [&](const TableRow& row) {
     ToolkitRelease release{.version = required(parseToolkitVersion(row["version"])),
                            .defaultArchitecture = required(parseArchitecture(row["default_arch"], "sm_")),
+                           .ptxIsa = row["ptx_isa"],
                            .driver = required(parseDriverVersion(row["linux_driver_shipped"])),
                            .defaultVerified = isVerified(row["how_default"]),
                            .architecturesVerified = isVerified(row["how_archs"]),
@@ -25,8 +25,9 @@ std::vector<ToolkitRelease> readReleases() {
       release.architectures.push_back(required(parseArchitecture(name, "sm_")));
     release.openEnded = !release.architecturesVerified;
     release.runtimeDriver = parseDriverVersion(row["min_driver_minor_compat"]).value_or(release.driver);
-    release.ptxDriver = row["ptx_isa"] == previousIsa ? releases.back().ptxDriver : release.driver;
-    previousIsa = row["ptx_isa"];
+    if (release.driver.isOlderThan(release.runtimeDriver)) release.runtimeDriver = release.driver;
+    const bool keepsIsa = !releases.empty() && releases.back().ptxIsa == release.ptxIsa;
+    release.ptxDriver = keepsIsa ? releases.back().ptxDriver : release.driver;
     releases.push_back(std::move(release));
   });
   return releases;

@@ -13,6 +13,8 @@ struct ToolkitRelease {
   Architecture defaultArchitecture;
   /// Ascending.
   std::vector<Architecture> architectures;
+  /// The version of the PTX that it writes.
+  llvm::StringRef ptxIsa;
   /// The driver that came with it.
   DriverVersion driver;
   /// The oldest driver that runs its runtime library and machine code.

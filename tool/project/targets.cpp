@@ -63,11 +63,6 @@ DriverVersion driverOption(const std::string& given) {
   return *version;
 }
 
-bool mentionsNative(const ProjectUnit& unit) {
-  return unit.requested && unit.command.language == Language::Cuda &&
-         llvm::any_of(unit.command.arguments, [](llvm::StringRef word) { return word.ends_with("native"); });
-}
-
 } // namespace
 
 std::vector<TargetGpu> resolveGpus(const std::vector<std::string>& names) {
@@ -83,6 +78,13 @@ std::vector<TargetGpu> resolveGpus(const std::vector<std::string>& names) {
   return gpus;
 }
 
+void resolveNative(const CompileCommand& command, Build& build) {
+  const auto isNative = [](llvm::StringRef word) { return word.ends_with("native") && !word.contains("-m"); };
+  if (!build.nativeCapabilities.empty() || llvm::none_of(command.arguments, isNative)) return;
+  for (const TargetGpu& gpu : localMachine().gpus)
+    llvm::append_range(build.nativeCapabilities, gpu.capabilities);
+}
+
 Build describeBuild(const TargetOptions& options, const std::vector<std::string>& settingsGpus,
                     const Project& project) {
   const std::vector<std::string>& names = options.gpus.empty() ? settingsGpus : options.gpus;
@@ -93,9 +95,8 @@ Build describeBuild(const TargetOptions& options, const std::vector<std::string>
     build.driver = driverOption(options.driver);
   else if (llvm::all_of(splitNames(names), isLocal))
     build.driver = localMachine().driver;
-  if (llvm::any_of(project.units, mentionsNative))
-    for (const TargetGpu& gpu : localMachine().gpus)
-      llvm::append_range(build.nativeCapabilities, gpu.capabilities);
+  for (const ProjectUnit& unit : project.units)
+    if (unit.requested) resolveNative(unit.command, build);
 
   const auto isJudged = [](const ProjectUnit& unit) { return unit.requested && !unit.command.guessed; };
   if (build.gpus.empty())

@@ -21,6 +21,9 @@ struct TargetOptions {
 Build describeBuild(const TargetOptions& options, const std::vector<std::string>& settingsGpus,
                     const Project& project);
 
+/// Looks up this machine's GPUs if the command builds for `native`.
+void resolveNative(const CompileCommand& command, Build& build);
+
 /// Resolves names, `sm_90`, `9.0` and `local`. Throws UserError, with a suggestion, for an unknown one.
 std::vector<TargetGpu> resolveGpus(const std::vector<std::string>& names);
 

@@ -43,6 +43,9 @@ struct RegisterCheck {
   explicit RegisterCheck(const Check& check) noexcept;
 };
 
+/// The check that says why a file was not analysed in full.
+inline constexpr std::string_view incompleteAnalysis = "incomplete-analysis";
+
 /// Sorted by name.
 std::span<const Check> allChecks();
 const Check* findCheck(std::string_view name);

@@ -1,5 +1,6 @@
 # Defines clang_libraries: Clang and LLVM linked statically, which starts 3x faster than the shared
 # libraries and leaves a binary that needs no LLVM installed.
+set(ZLIB_USE_STATIC_LIBS ON)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 set(clang_archives Tooling Format ToolingInclusions ToolingCore Frontend Driver Options Parse Serialization

@@ -1,44 +1,42 @@
-#include "support/path.h"
+#include "tool/cli/lint_request.h"
 #include "tool/cli/options.h"
-#include "tool/cli/terminal.h"
-#include "tool/report/report.h"
 
 #include <CLI/CLI.hpp>
 
 namespace cuda_tidy {
 namespace {
 
-struct LintRequest {
-  LintOptions lint;
-  std::string format = "text";
-  bool quiet = false;
-};
-
-int run(LintRequest request) {
-  Sources sources;
-  request.lint.isCancelled = isOutputClosed;
-  const LintResult result = lint(request.lint, sources);
-  (request.format == "json" ? writeJson : writeText)({result, sources, canonicalPath(".")}, llvm::outs());
-  llvm::outs().flush();
-  for (const std::string& notice : result.notices) llvm::errs() << "note: " << notice << '\n';
-  if (result.cancelled || std::ranges::count(result.files, FileStatus::Failed, &FileResult::status) > 0)
-    return 2;
-  return std::ranges::any_of(result.findings,
-                             [](const Finding& f) { return f.severity != Severity::Remark; });
+void addBaselineOptions(CLI::App& app, LintRequest& request) {
+  CLI::Option* use = addBaselineOption(app, request.baseline);
+  CLI::Option* write = app.add_option("--write-baseline", request.newBaseline, "Record the findings as known")
+                           ->type_name("FILE")
+                           ->excludes(use);
+  CLI::Option* prune =
+      app.add_flag("--prune-baseline", request.pruneBaseline, "Drop from the baseline what has been fixed")
+          ->excludes(write);
+  app.add_flag("--no-baseline", request.noBaseline, "Show what the baseline in the settings hides")
+      ->excludes(use, write, prune);
 }
 
 Action declareOptions(CLI::App& app) {
   auto request = std::make_shared<LintRequest>();
-  app.set_version_flag("--version", "cuda-tidy " CUDA_TIDY_VERSION);
-  app.add_option("paths", request->lint.project.paths, "Files and folders")->type_name("PATH");
+  app.set_version_flag("--version", "cuda-tidy " CUDA_TIDY_VERSION, "Print the version and exit");
+  app.add_option("PATH", request->lint.project.paths, "Files and folders; by default the project in .");
   addLintOptions(app, request->lint);
+  app.add_option_function<std::string>(
+         "--changed-since", [request](const std::string& revision) { request->changedSince = revision; },
+         "Lint only what changed since a git revision, and its includers")
+      ->type_name("REV");
+  addBaselineOptions(app, *request);
   app.add_option("--format", request->format, "How to print the findings")
-      ->check(CLI::IsMember({"text", "json"}));
+      ->check(CLI::IsMember(formatNames()));
+  app.add_flag("--statistics", request->statistics, "Count the findings of each check");
+  app.add_flag("--exit-zero", request->exitZero, "Exit with 0 even if there are findings");
   app.add_flag("-q,--quiet", request->quiet, "Print no progress and no summary");
   addColorOption(app);
   return [request](const CompilerFlags& flags) {
     request->lint.project.flags = flags;
-    return run(*request);
+    return runLintRequest(*request);
   };
 }
 

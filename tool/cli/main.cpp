@@ -3,6 +3,7 @@
 #include "support/text.h"
 #include "tool/cli/subcommand.h"
 #include "tool/cli/terminal.h"
+#include "tool/cli/usage.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -10,8 +11,6 @@
 
 namespace cuda_tidy {
 namespace {
-
-constexpr int failureStatus = 2;
 
 /// Only the first word can name a subcommand, so that `cuda-tidy src arch` lints two folders.
 const Subcommand& takeSubcommand(std::vector<std::string>& arguments) {
@@ -30,13 +29,6 @@ CompilerFlags takeCompilerFlags(std::vector<std::string>& arguments) {
   return flags;
 }
 
-std::string subcommandList() {
-  std::string list = "Subcommands:";
-  for (const Subcommand& subcommand : allSubcommands().subspan(1))
-    list += text("\n  {0,-28}{1}", subcommand.name, subcommand.description);
-  return list;
-}
-
 std::string describeUnknown(const CLI::App& app) {
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
@@ -50,17 +42,27 @@ int run(std::vector<std::string> arguments) {
   const Subcommand& subcommand = takeSubcommand(arguments);
   CLI::App app(subcommand.description, subcommand.command());
   const Action action = subcommand.declareOptions(app);
-  if (subcommand.name.empty()) app.footer(subcommandList());
+  // The last value wins, so that a user can override what a script or a hook passes.
+  for (CLI::Option* option : app.get_options())
+    if (option->nonpositional() && option->get_items_expected_max() == 1) option->take_last();
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& helpOrVersion) {
-    return app.exit(helpOrVersion);
+  } catch (const CLI::CallForVersion& version) {
+    llvm::outs() << version.what() << '\n';
+    return 0;
+  } catch (const CLI::CallForHelp&) {
+    llvm::outs() << helpText(usageOf(subcommand));
+    return 0;
   } catch (const CLI::ParseError& error) {
     throw UserError(text("{0}\nsee '{1} --help'",
                          app.remaining().empty() ? error.what() : describeUnknown(app),
                          subcommand.command()));
   }
-  const int status = action(flags);
+  return action(flags);
+}
+
+int runAndFlush(std::vector<std::string> arguments) {
+  const int status = run(std::move(arguments));
   llvm::outs().flush();
   if (const std::error_code error = llvm::outs().error()) {
     llvm::outs().clear_error();
@@ -82,7 +84,7 @@ int fail(llvm::StringRef kind, llvm::StringRef message) {
 int main(int argc, char** argv) {
   try {
     cuda_tidy::setColor("auto");
-    return cuda_tidy::run({argv + 1, argv + argc});
+    return cuda_tidy::runAndFlush({argv + 1, argv + argc});
   } catch (const cuda_tidy::UserError& error) {
     return cuda_tidy::fail("error", error.what());
   } catch (const std::exception& error) {

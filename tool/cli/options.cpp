@@ -47,6 +47,10 @@ void addLintOptions(CLI::App& app, LintOptions& options) {
   addNumber("--memory-limit", "MIB", options.memoryLimitMiB, 1, "Fail a file that needs more memory");
 }
 
+CLI::Option* addBaselineOption(CLI::App& app, std::string& path) {
+  return app.add_option("--baseline", path, "Hide the findings that this file records")->type_name("FILE");
+}
+
 void addColorOption(CLI::App& app) {
   app.add_option_function<std::string>("--color", setColor, "When to use colour")
       ->type_name("WHEN")

@@ -13,6 +13,8 @@ void addProjectOptions(CLI::App& app, ProjectOptions& options);
 void addTargetOptions(CLI::App& app, TargetOptions& options);
 /// The two above, --checks, -j, the cache and the limits.
 void addLintOptions(CLI::App& app, LintOptions& options);
+/// --baseline
+CLI::Option* addBaselineOption(CLI::App& app, std::string& path);
 /// --color, which takes effect on llvm::outs() and llvm::errs(): use their changeColor().
 void addColorOption(CLI::App& app);
 

@@ -9,12 +9,16 @@
 
 namespace CLI { // NOLINT(readability-identifier-naming): CLI11's name
 class App;
+class Option;
 } // namespace CLI
 
 namespace cuda_tidy {
 
 /// What follows `--` on the command line, if it is there.
 using CompilerFlags = std::optional<std::vector<std::string>>;
+
+/// The exit status for bad usage, bad settings, or a file that could not be analysed.
+inline constexpr int failureStatus = 2;
 
 /// Runs after parsing and returns the exit status. May throw UserError.
 using Action = std::function<int(const CompilerFlags&)>;

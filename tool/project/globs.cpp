@@ -32,7 +32,7 @@ void CheckSelection::add(llvm::StringRef globs) {
       if (!matchesCheck(glob, check.name)) continue;
       matched = true;
       // `-*,one-check` must not make a file that could not be analysed look clean.
-      if (on || check.name != "incomplete-analysis" || !glob.contains('*')) decided_[check.name] = on;
+      if (on || check.name != incompleteAnalysis || !glob.contains('*')) decided_[check.name] = on;
     }
     if (!matched) requireCheck(glob);
   }

@@ -38,6 +38,7 @@ std::shared_ptr<const Settings> SettingsTree::ofFolder(llvm::StringRef folder) {
     return folders_[folder] = std::move(inherited);
   }
   auto settings = std::make_shared<Settings>(exists ? readSettingsFile(path) : Settings{});
+  if (settings->inherits) *settings = readSettingsFile(path, *ofFolder(llvm::sys::path::parent_path(folder)));
   settings->checks.add(overrides_);
   return folders_[folder] = std::move(settings);
 }

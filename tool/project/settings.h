@@ -25,6 +25,8 @@ struct Settings {
   std::vector<std::pair<PathGlob, CheckSelection>> ignores;
   /// The canonical path of the baseline that applies unless --baseline names another.
   std::string baseline;
+  /// The file adds to the settings of the folder above.
+  bool inherits = false;
 
   /// Whether `check` is on anywhere under these settings.
   [[nodiscard]] bool enables(llvm::StringRef check) const;

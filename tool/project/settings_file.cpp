@@ -60,6 +60,8 @@ public:
     return found - choices.begin();
   }
 
+  bool boolean(yaml::Node* node) { return choice(node, {"true", "false"}) == 0; }
+
   /// A single value counts as a list of one.
   void list(yaml::Node* node, llvm::function_ref<void(const std::string&)> read) {
     if (auto* sequence = enter<yaml::SequenceNode>(node))
@@ -95,6 +97,7 @@ private:
 llvm::StringRef folderOf(const Settings& settings) { return llvm::sys::path::parent_path(settings.path); }
 
 void readGpus(Reader& reader, yaml::Node* node, Settings& settings) {
+  settings.gpus.clear();
   reader.list(node, [&](const std::string& names) {
     for (const llvm::StringRef name : llvm::split(names, ',')) {
       settings.gpus.emplace_back(name.trim());
@@ -142,6 +145,8 @@ constexpr Key keys[] = {
      }},
     {"functions", readFunctions},
     {"gpus", readGpus},
+    {"inherit",
+     [](Reader& reader, yaml::Node* node, Settings& settings) { settings.inherits = reader.boolean(node); }},
     {"launch-check",
      [](Reader& reader, yaml::Node* node, Settings& settings) {
        settings.options.launchCheck =
@@ -149,7 +154,7 @@ constexpr Key keys[] = {
      }},
     {"pageable-memory-access",
      [](Reader& reader, yaml::Node* node, Settings& settings) {
-       settings.options.pageableMemoryAccess = reader.choice(node, {"true", "false"}) == 0;
+       settings.options.pageableMemoryAccess = reader.boolean(node);
      }},
     {"per-path-ignores", readIgnores},
 };
@@ -167,13 +172,13 @@ const Key& requireKey(llvm::StringRef name) {
 
 } // namespace
 
-Settings readSettingsFile(const std::string& path) {
+Settings readSettingsFile(const std::string& path, Settings settings) {
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) throw UserError(text("cannot read {0}: {1}", path, file.getError().message()));
   // LLVM's parser stops without a word at a comment that is not UTF-8.
   const std::string contents = toUtf8((*file)->getBuffer());
   if (contents.find('\0') != std::string::npos) throw UserError(path + " is not UTF-8 text");
-  Settings settings{.path = path};
+  settings.path = path;
   Reader reader({contents, path});
   reader.documents([&](yaml::Node* root) {
     reader.mapping(root, [&](const std::string& key, yaml::Node* value) {

@@ -4,7 +4,7 @@
 
 namespace cuda_tidy {
 
-/// Reads one .cuda-tidy. Throws UserError with the line and column of what is wrong.
-Settings readSettingsFile(const std::string& path);
+/// Reads one .cuda-tidy on top of `settings`. Throws UserError with the line and column of what is wrong.
+Settings readSettingsFile(const std::string& path, Settings settings = {});
 
 } // namespace cuda_tidy

@@ -6,7 +6,6 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <string>
-#include <string_view>
 
 namespace cuda_tidy {
 
@@ -26,10 +25,20 @@ struct Report {
   [[nodiscard]] std::string place(const Location& at) const;
 };
 
+/// position() with the column in UTF-16 code units.
+Position utf16Position(Sources& sources, llvm::StringRef file, uint32_t offset);
+
 const char* severityName(Severity severity);
+/// The message, and below it the help.
+std::string messageWithHelp(const Finding& finding);
 
 /// Coloured if the stream has colours enabled.
 void writeText(const Report& report, llvm::raw_ostream& out);
 void writeJson(const Report& report, llvm::raw_ostream& out);
+void writeSarif(const Report& report, llvm::raw_ostream& out);
+/// GitHub's workflow commands.
+void writeGithub(const Report& report, llvm::raw_ostream& out);
+/// GitLab's Code Quality report.
+void writeGitlab(const Report& report, llvm::raw_ostream& out);
 
 } // namespace cuda_tidy

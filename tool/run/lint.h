@@ -25,6 +25,8 @@ struct LintOptions {
   /// Limits for parsing one file, past which it alone fails.
   unsigned timeLimitSeconds = 300;
   unsigned memoryLimitMiB = 8192;
+  /// Called on the loaded project, to make fewer of its units requested.
+  std::function<void(Project&)> narrow;
   /// Called as files are finished.
   std::function<void(size_t done, size_t total, const std::string& file)> onProgress;
   /// Polled while files are parsed. Once it is true, lint() stops and returns a cancelled result.

@@ -1,0 +1,37 @@
+#include "tool/report/coverage.h"
+
+#include "support/path.h"
+#include "tool/project/settings.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cuda_tidy {
+
+Coverage::Coverage(const LintOptions& options, const LintResult& result, SettingsTree& settings,
+                   bool trustPartial)
+    : settings_(settings), gpusGiven_(!options.targets.gpus.empty()) {
+  bool allTrusted = true;
+  for (const auto& [file, status] : result.files) {
+    files_[file] = status == FileStatus::Complete || (status == FileStatus::Partial && trustPartial);
+    allTrusted = allTrusted && files_[file];
+  }
+  // A header's findings can come from any includer, so it takes a run over its whole folder.
+  if (!allTrusted || options.narrow) return;
+  std::vector<std::string> folders;
+  for (const std::string& path : options.project.paths) folders.push_back(canonicalPath(path));
+  if (folders.empty()) folders.push_back(canonicalPath("."));
+  for (const std::string& input : result.inputs)
+    if (llvm::any_of(folders,
+                     [&](const std::string& folder) { return folder != input && isWithin(input, folder); }))
+      files_.try_emplace(input, true);
+}
+
+bool Coverage::includes(const std::string& check, const std::string& file) const {
+  if (!files_.lookup(file)) return false;
+  const Settings& settings = settings_.of(file);
+  // Without named targets, it depends on the GPUs of whichever machine this is.
+  if (check == "arch-mismatch" && !gpusGiven_ && settings.gpus.empty()) return false;
+  return settings.enables(check);
+}
+
+} // namespace cuda_tidy

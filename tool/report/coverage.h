@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tool/run/lint.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace cuda_tidy {
+
+class SettingsTree;
+
+/// What a run looked at closely enough that the absence of a finding means that it is gone.
+class Coverage {
+public:
+  /// `trustPartial`: no file was analysed less fully than when the findings were recorded.
+  Coverage(const LintOptions& options, const LintResult& result, SettingsTree& settings, bool trustPartial);
+  bool includes(const std::string& check, const std::string& file) const;
+
+private:
+  SettingsTree& settings_;
+  bool gpusGiven_;
+  llvm::StringMap<bool> files_;
+};
+
+} // namespace cuda_tidy

@@ -1,0 +1,180 @@
+#include "checks/check.h"
+#include "support/encoding.h"
+#include "support/text.h"
+#include "tool/report/check_page.h"
+#include "tool/report/identity.h"
+#include "tool/report/report.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+namespace cuda_tidy {
+namespace {
+
+using llvm::json::Array;
+using llvm::json::Object;
+
+constexpr const char* schema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+constexpr const char* rootId = "%SRCROOT%";
+constexpr size_t longestDescription = 1024;
+
+/// A list of one; `Array{object}` would copy it.
+Array only(Object object) {
+  Array list;
+  list.push_back(std::move(object));
+  return list;
+}
+
+std::string uriOf(llvm::StringRef path) {
+  std::string uri = path.starts_with("/") ? "file://" : "";
+  for (const unsigned char c : path.bytes())
+    uri +=
+        llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c) ? std::string(1, c) : text("%{0:X-2}", +c);
+  return uri;
+}
+
+/// In SARIF, {0} is a placeholder and [a](b) a link.
+Object message(llvm::StringRef words) {
+  const bool looksLikeLink = words.contains("](");
+  std::string escaped;
+  for (const char c : toUtf8(words)) {
+    if (c == '{' || c == '}') escaped += c;
+    if (looksLikeLink && (c == '[' || c == ']' || c == '\\')) escaped += '\\';
+    escaped += c;
+  }
+  return Object{{"text", std::move(escaped)}};
+}
+
+Object rule(const Check& check) {
+  const std::string page = checkPage(check);
+  const llvm::StringRef opening = llvm::StringRef(check.page).ltrim().split("\n\n").first;
+  const std::string description = llvm::join(llvm::split(opening.take_front(longestDescription), '\n'), " ");
+  return Object{{"id", std::string(check.name)},
+                {"shortDescription", Object{{"text", std::string(check.summary)}}},
+                {"fullDescription", Object{{"text", toUtf8(description)}}},
+                {"help", Object{{"text", page}, {"markdown", page}}},
+                {"defaultConfiguration", Object{{"enabled", check.onByDefault}, {"level", "warning"}}},
+                {"properties", Object{{"tags", Array{"cuda"}}}}};
+}
+
+class SarifWriter {
+public:
+  explicit SarifWriter(const Report& report) : report_(report) {}
+
+  Object run() const {
+    Array rules;
+    for (const Check& check : allChecks()) rules.push_back(rule(check));
+    Array results;
+    for (const auto& [finding, fingerprint] : llvm::zip_equal(report_.result.findings, fingerprints(report_)))
+      results.push_back(result(finding, fingerprint));
+    const std::string root = uriOf(llvm::StringRef(report_.root).rtrim('/').str() + "/");
+    Object driver{{"name", "cuda-tidy"}, {"semanticVersion", CUDA_TIDY_VERSION}, {"rules", std::move(rules)}};
+    return Object{{"tool", Object{{"driver", std::move(driver)}}},
+                  {"columnKind", "utf16CodeUnits"},
+                  {"originalUriBaseIds", Object{{rootId, Object{{"uri", root}}}}},
+                  {"invocations", only(invocation())},
+                  {"results", std::move(results)}};
+  }
+
+private:
+  Object artifact(const std::string& file) const {
+    const std::string path = report_.path(file);
+    Object artifact{{"uri", uriOf(path)}};
+    if (!path.starts_with('/')) artifact["uriBaseId"] = rootId;
+    return artifact;
+  }
+
+  Object region(const Location& at) const {
+    const Position begin = utf16Position(report_.sources, at.file, at.begin);
+    const Position end = utf16Position(report_.sources, at.file, std::max(at.begin, at.end));
+    return Object{{"startLine", begin.line},
+                  {"startColumn", begin.column},
+                  {"endLine", end.line},
+                  {"endColumn", end.column}};
+  }
+
+  Object location(const Location& at, llvm::StringRef words = {}) const {
+    Object location;
+    if (!at.file.empty())
+      location["physicalLocation"] = Object{{"artifactLocation", artifact(at.file)}, {"region", region(at)}};
+    if (!words.empty()) location["message"] = message(words);
+    return location;
+  }
+
+  /// The evidence, and last the fault that it leads to.
+  Object codeFlow(const Finding& finding) const {
+    Array steps;
+    for (const Note& note : finding.notes)
+      steps.push_back(Object{{"location", location(note.location, note.message)}});
+    steps.push_back(Object{{"location", location(finding.location, finding.message)}});
+    return Object{{"threadFlows", only(Object{{"locations", std::move(steps)}})}};
+  }
+
+  Object fix(const Fix& fix) const {
+    std::map<std::string, Array> byFile;
+    for (const Edit& edit : fix.edits)
+      byFile[edit.location.file].push_back(
+          Object{{"deletedRegion", region(edit.location)},
+                 {"insertedContent", Object{{"text", toUtf8(edit.replacement)}}}});
+    Array changes;
+    for (auto& [file, replacements] : byFile)
+      changes.push_back(
+          Object{{"artifactLocation", artifact(file)}, {"replacements", std::move(replacements)}});
+    return Object{{"description", message(fix.title)},
+                  {"artifactChanges", std::move(changes)},
+                  {"properties", Object{{"certain", fix.certain}}}};
+  }
+
+  Object result(const Finding& finding, const std::string& fingerprint) const {
+    constexpr const char* levels[] = {"note", "warning", "error"};
+    // GitHub fills in its own primaryLocationLineHash, and warns when another value is there.
+    Object result{{"ruleId", finding.check},
+                  {"level", levels[static_cast<size_t>(finding.severity)]},
+                  {"message", message(messageWithHelp(finding))},
+                  {"locations", only(location(finding.location))},
+                  {"partialFingerprints", Object{{"cudaTidy/v1", fingerprint}}}};
+    if (const Check* check = findCheck(finding.check)) result["ruleIndex"] = check - allChecks().data();
+    Array related;
+    for (const Note& note : finding.notes) {
+      Object place = location(note.location, note.message);
+      place["id"] = related.size() + 1;
+      related.push_back(std::move(place));
+    }
+    if (!related.empty()) {
+      result["relatedLocations"] = std::move(related);
+      result["codeFlows"] = only(codeFlow(finding));
+    }
+    Array fixes;
+    for (const Fix& each : finding.fixes)
+      if (!each.edits.empty()) fixes.push_back(fix(each));
+    if (!fixes.empty()) result["fixes"] = std::move(fixes);
+    return result;
+  }
+
+  Object invocation() const {
+    Array notifications;
+    for (const FileResult& file : report_.result.files)
+      if (file.status == FileStatus::Failed)
+        notifications.push_back(Object{{"level", "error"},
+                                       {"message", message("the file could not be analysed")},
+                                       {"locations", only(location({.file = file.file}))}});
+    const bool succeeded = notifications.empty();
+    for (const std::string& notice : report_.result.notices)
+      notifications.push_back(Object{{"level", "note"}, {"message", message(notice)}});
+    return Object{{"executionSuccessful", succeeded},
+                  {"toolExecutionNotifications", std::move(notifications)}};
+  }
+
+  const Report& report_;
+};
+
+} // namespace
+
+void writeSarif(const Report& report, llvm::raw_ostream& out) {
+  llvm::json::OStream(out, 2).value(
+      Object{{"$schema", schema}, {"version", "2.1.0"}, {"runs", only(SarifWriter(report).run())}});
+  out << '\n';
+}
+
+} // namespace cuda_tidy

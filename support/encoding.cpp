@@ -2,6 +2,7 @@
 
 #include "support/text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Unicode.h>
 
@@ -49,6 +50,14 @@ std::string printable(llvm::StringRef bytes) {
       out += text("<U+{0:X-4}>", character);
   });
   return out;
+}
+
+std::string uriOfPath(llvm::StringRef path) {
+  std::string uri = path.starts_with("/") ? "file://" : "";
+  for (const unsigned char c : path.bytes())
+    uri +=
+        llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c) ? std::string(1, c) : text("%{0:X-2}", +c);
+  return uri;
 }
 
 } // namespace cuda_tidy

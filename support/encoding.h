@@ -15,4 +15,7 @@ size_t utf16Length(llvm::StringRef bytes);
 /// toUtf8() with everything that could steer a terminal, line ends too, written as <U+001B>.
 std::string printable(llvm::StringRef bytes);
 
+/// A file: URI for an absolute path, or a relative reference for a relative one.
+std::string uriOfPath(llvm::StringRef path);
+
 } // namespace cuda_tidy

@@ -26,14 +26,6 @@ Array only(Object object) {
   return list;
 }
 
-std::string uriOf(llvm::StringRef path) {
-  std::string uri = path.starts_with("/") ? "file://" : "";
-  for (const unsigned char c : path.bytes())
-    uri +=
-        llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c) ? std::string(1, c) : text("%{0:X-2}", +c);
-  return uri;
-}
-
 /// In SARIF, {0} is a placeholder and [a](b) a link.
 Object message(llvm::StringRef words) {
   const bool looksLikeLink = words.contains("](");
@@ -68,7 +60,7 @@ public:
     Array results;
     for (const auto& [finding, fingerprint] : llvm::zip_equal(report_.result.findings, fingerprints(report_)))
       results.push_back(result(finding, fingerprint));
-    const std::string root = uriOf(llvm::StringRef(report_.root).rtrim('/').str() + "/");
+    const std::string root = uriOfPath(llvm::StringRef(report_.root).rtrim('/').str() + "/");
     Object driver{{"name", "cuda-tidy"}, {"semanticVersion", CUDA_TIDY_VERSION}, {"rules", std::move(rules)}};
     return Object{{"tool", Object{{"driver", std::move(driver)}}},
                   {"columnKind", "utf16CodeUnits"},
@@ -80,7 +72,7 @@ public:
 private:
   Object artifact(const std::string& file) const {
     const std::string path = report_.path(file);
-    Object artifact{{"uri", uriOf(path)}};
+    Object artifact{{"uri", uriOfPath(path)}};
     if (!path.starts_with('/')) artifact["uriBaseId"] = rootId;
     return artifact;
   }

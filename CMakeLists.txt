@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(cuda-tidy VERSION 0.1.0 LANGUAGES C CXX)
+project(cuda-tidy VERSION 0.1.0 DESCRIPTION "A linter for CUDA C++" LANGUAGES C CXX)
 
 option(CUDA_TIDY_TESTS "Build the tests and the benchmark" ON)
 option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
+set(CUDA_TIDY_SANITIZER "" CACHE STRING "The value of -fsanitize=, if any")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,8 +21,14 @@ find_package(CLI11 REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
-# Without PIE and the shared C++ runtime, the loader has next to nothing to relocate at start-up.
-add_link_options(LINKER:--gc-sections,--as-needed -no-pie -static-libstdc++ -static-libgcc)
+add_link_options(LINKER:--gc-sections,--as-needed)
+if(CUDA_TIDY_SANITIZER)
+  add_compile_options(-fsanitize=${CUDA_TIDY_SANITIZER} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CUDA_TIDY_SANITIZER})
+else()
+  # Without PIE and the shared C++ runtime, the loader has next to nothing to relocate at start-up.
+  add_link_options(-no-pie -static-libstdc++ -static-libgcc)
+endif()
 
 # An object library, because checks and subcommands register themselves.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.cpp checks/*.cpp tool/*.cpp)
@@ -39,7 +46,8 @@ endforeach()
 file(GLOB cli_sources CONFIGURE_DEPENDS tool/cli/*.cpp)
 add_executable(cuda-tidy ${cli_sources})
 target_link_libraries(cuda-tidy PRIVATE core CLI11::CLI11)
-install(TARGETS cuda-tidy)
+
+include(cmake/Package.cmake)
 
 if(CUDA_TIDY_TESTS)
   enable_testing()

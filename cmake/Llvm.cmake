@@ -1,7 +1,12 @@
 # Defines clang_libraries: Clang and LLVM linked statically, which starts 3x faster than the shared
 # libraries and leaves a binary that needs no LLVM installed.
 set(ZLIB_USE_STATIC_LIBS ON)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND OR NOT EXISTS ${LLVM_LIBRARY_DIR}/libclangSema.a)
+  message(FATAL_ERROR "cuda-tidy is built with the static libraries of LLVM and Clang 22, which were not found. "
+                      "`make` installs them; docs/install.md names the packages. "
+                      "If they are in an unusual place, add it to CMAKE_PREFIX_PATH.")
+endif()
 
 set(clang_archives Tooling Format ToolingInclusions ToolingCore Frontend Driver Options Parse Serialization
                    Sema APINotes AnalysisLifetimeSafety Analysis Edit ASTMatchers AST Rewrite Lex Support Basic)

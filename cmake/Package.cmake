@@ -1,0 +1,41 @@
+# What is installed, and the tarball, .deb and wheel that are made of it.
+if(SKBUILD)
+  set(bin ${SKBUILD_SCRIPTS_DIR})
+  set(share ${SKBUILD_DATA_DIR}/share)
+else()
+  set(bin bin)
+  set(share share)
+endif()
+
+install(TARGETS cuda-tidy DESTINATION ${bin})
+install(FILES packaging/CudaTidyConfig.cmake DESTINATION ${share}/cmake/CudaTidy)
+install(FILES LICENSE packaging/NOTICE DESTINATION ${share}/doc/cuda-tidy)
+install(DIRECTORY docs/ DESTINATION ${share}/doc/cuda-tidy)
+
+# The tool prints these itself.
+function(install_generated what folder name)
+  set(file ${PROJECT_BINARY_DIR}/generated/${name})
+  install(CODE "file(MAKE_DIRECTORY [[${PROJECT_BINARY_DIR}/generated]])
+    execute_process(COMMAND [[$<TARGET_FILE:cuda-tidy>]] generate ${what} OUTPUT_FILE [[${file}]]
+                    COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${file} DESTINATION ${share}/${folder})
+endfunction()
+install_generated(man man/man1 cuda-tidy.1)
+install_generated(bash bash-completion/completions cuda-tidy)
+install_generated(zsh zsh/site-functions _cuda-tidy)
+install_generated(fish fish/vendor_completions.d cuda-tidy.fish)
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_FILE_NAME cuda-tidy-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The cuda-tidy developers")
+set(CPACK_PACKAGE_DESCRIPTION "Finds faults in CUDA code without running it.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# For the headers of the C and C++ libraries, which CUDA's headers include.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
+include(CPack)

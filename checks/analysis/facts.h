@@ -1,0 +1,288 @@
+#pragma once
+
+// What the analyses know of a translation unit. Facts hold no pointers and no Clang types, so they can be
+// cached and joined across units.
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuda_tidy {
+
+/// A hashed name that means the same in every unit.
+using Symbol = uint64_t;
+/// The index of an op in its function, which also names the op's result.
+using OpId = uint32_t;
+using BlockId = uint32_t;
+inline constexpr uint32_t none = UINT32_MAX;
+
+/// FNV-1a, so that well-known names can be hashed at compile time.
+constexpr Symbol symbolOf(std::string_view name) {
+  Symbol hash = 0xcbf29ce484222325;
+  for (const char letter : name) hash = (hash ^ static_cast<uint8_t>(letter)) * 0x100000001b3;
+  return hash;
+}
+
+/// Members that the lowering invents.
+inline constexpr Symbol elementsMember = symbolOf("#elements"); ///< an array's elements
+inline constexpr Symbol sizeMember = symbolOf("#size");         ///< a container's element count
+inline constexpr Symbol callMember = symbolOf("#call");         ///< a closure's function
+
+/// The bytes [begin, end) of `Unit::files[file]`.
+struct Span {
+  uint32_t file = 0;
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  explicit operator bool() const { return end != 0; }
+  auto operator<=>(const Span&) const = default;
+};
+
+enum class Space : uint8_t {
+  Unknown,
+  Pageable,
+  Pinned,
+  Managed,
+  Device,
+  /// A __device__ or __constant__ variable. The address that the host sees is no device pointer.
+  DeviceVariable,
+  Shared,
+  DynamicShared,
+};
+
+/// Variables live in memory, and objects of class or array type are always handled by address.
+enum class OpKind : uint8_t {
+  Unknown,     ///< a value that is not modelled, computed from the operands
+  Constant,    ///< `number`
+  Text,        ///< the address of a literal of `number` bytes
+  Local,       ///< the address of `variables[number]`
+  Global,      ///< the address of `Unit::globals[number]`
+  Function,    ///< the address of `Unit::callees[number]`
+  Builtin,     ///< `number` is 3 * BuiltinVariable + axis
+  Member,      ///< (address): the address of `Unit::members[number]` in it
+  Element,     ///< (address, index): `number` is the element's size
+  Storage,     ///< (container, element size): the address of its elements, which are in Space `number`
+  New,         ///< (bytes): fresh pageable memory
+  Delete,      ///< (address)
+  Load,        ///< (address): `number` is the size
+  Store,       ///< (address, value): `number` is the size
+  CopyObject,  ///< (destination, source)
+  Zero,        ///< (address): fills the object with zeros
+  Forget,      ///< (address): the object now has unknown contents
+  Release,     ///< (value): code that is not modelled takes over what it points to
+  EndLifetime, ///< (address): a variable goes out of scope
+  Binary,      ///< (left, right) joined by `operation`
+  Not,         ///< (value)
+  Convert,     ///< (value) as an integer of another width or sign
+  Discard,     ///< (value): cast to void or assigned to std::ignore
+  Call,        ///< (function, [this,] arguments..., [result address]): `number` indexes `calls`
+  Launch,      ///< (kernel, grid, block, shared bytes, stream, arguments...): `number` indexes `calls`
+  Opaque,      ///< code that did not compile, and may do anything
+  Jump,
+  Branch, ///< (condition): to the first successor if it is not zero
+  Return, ///< ([value])
+  Abort,  ///< control goes no further: a throw, or a call that does not return
+};
+
+enum class Operator : uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  ShiftLeft,
+  ShiftRight,
+  And,
+  Or,
+  Xor,
+  Minimum,
+  Maximum,
+  Less,
+  NotEqual,
+};
+
+enum class BuiltinVariable : uint8_t { ThreadIdx, BlockIdx, BlockDim, GridDim };
+
+struct ScalarType {
+  enum Kind : uint8_t { Other, Signed, Unsigned, Pointer, Status };
+  Kind kind = Other;
+  /// 1 for bool.
+  uint8_t bits = 0;
+  bool operator==(const ScalarType&) const = default;
+};
+
+struct Op {
+  OpKind kind = OpKind::Unknown;
+  Operator operation = Operator::Add;
+  /// Of the result; for a Store, of the value stored.
+  ScalarType type;
+  uint32_t firstOperand = 0;
+  uint32_t operandCount = 0;
+  Span span;
+  int64_t number = 0;
+};
+
+/// Positions among a Launch's arguments, which are its operands after the kernel.
+enum LaunchArgument : uint8_t { GridArgument, BlockArgument, SharedArgument, StreamArgument, FirstKernelArgument };
+
+struct Argument {
+  Span span;
+  /// The size of what it points to before conversion to void*; 0 if unknown.
+  uint32_t pointeeSize = 0;
+  /// The callee may write through it.
+  bool isWritable = false;
+  /// It is the address of an object passed by value.
+  bool isObject = false;
+  /// The call leaves it to the default.
+  bool isDefault = false;
+  /// It reads `sizeof p`, where the pointer p is another argument of the call.
+  bool isSizeOfPointer = false;
+};
+
+struct CallSite {
+  /// Indexes `Function::arguments`, which has an entry for each operand after the first.
+  uint32_t firstArgument = 0;
+  /// Where the call is written, if that is in a macro's definition. The op's span is then the macro's use.
+  Span spelling;
+  /// For a virtual or indirect call: what `Function::signature` its possible targets have.
+  Symbol signature = 0;
+  /// The kind of status that it returns (checks/cuda/api.h), or 0.
+  uint8_t status = 0;
+  /// The call is a whole statement.
+  bool isStatement = false;
+  /// That statement is the body of an if, else or loop, without braces.
+  bool isBareBody = false;
+};
+
+struct Block {
+  OpId begin = 0;
+  /// One past the terminator.
+  OpId end = 0;
+  /// Blocks are in source order, so an edge that does not lead forward closes a loop.
+  std::array<BlockId, 2> successors{none, none};
+  bool isReachable = false;
+  /// It starts a catch clause.
+  bool isHandler = false;
+  /// Its branch is an assert.
+  bool isAssertion = false;
+};
+
+struct Variable {
+  /// Empty for a temporary.
+  Span name;
+  /// 0 if unknown.
+  int64_t bytes = 0;
+  ScalarType type;
+  /// Its address is used for more than loading and storing it whole.
+  bool isAddressTaken = false;
+  bool isArray = false;
+  bool isStream = false;
+};
+
+enum class Side : uint8_t { Host, HostAndDevice, Device, Kernel };
+
+struct Function {
+  /// Qualified, without template arguments.
+  std::string name;
+  /// Nonzero if other units can call it without holding a copy.
+  Symbol symbol = 0;
+  /// Matches the virtual or indirect calls that can reach it.
+  Symbol signature = 0;
+  /// Where its name is written. Copies in other units and a template's instances share it.
+  Span span;
+  Side side = Side::Host;
+  /// The first variables are the parameters: [this,] those declared, [the address for an object result].
+  uint32_t parameterCount = 0;
+  ScalarType result;
+  bool isMethod = false;
+  bool isVirtual = false;
+  bool cannotThrow = false;
+  /// A template that the unit never instantiates.
+  bool isPattern = false;
+
+  std::vector<Variable> variables;
+  std::vector<Block> blocks;
+  std::vector<Op> ops;
+  std::vector<OpId> operands;
+  std::vector<CallSite> calls;
+  std::vector<Argument> arguments;
+
+  [[nodiscard]] llvm::ArrayRef<OpId> operandsOf(const Op& op) const {
+    return llvm::ArrayRef(operands).slice(op.firstOperand, op.operandCount);
+  }
+  [[nodiscard]] const Op& operand(const Op& op, size_t index) const { return ops[operandsOf(op)[index]]; }
+  [[nodiscard]] const Op& terminator(BlockId block) const { return ops[blocks[block].end - 1]; }
+  [[nodiscard]] const CallSite& callOf(const Op& op) const { return calls[op.number]; }
+  [[nodiscard]] llvm::ArrayRef<Argument> argumentsOf(const Op& op) const {
+    return llvm::ArrayRef(arguments).slice(callOf(op).firstArgument, op.operandCount - 1);
+  }
+  [[nodiscard]] BlockId blockOf(OpId op) const;
+  /// The op behind any integer conversions.
+  [[nodiscard]] const Op& unconverted(const Op& op) const;
+  [[nodiscard]] bool runsOnHost() const { return side == Side::Host || side == Side::HostAndDevice; }
+  [[nodiscard]] bool isMain() const { return name == "main"; }
+};
+
+/// A function as a unit refers to it.
+struct Callee {
+  /// Qualified, without template arguments.
+  std::string name;
+  /// Finds the definition in another unit.
+  Symbol symbol = 0;
+  Symbol signature = 0;
+  /// Indexes `Unit::functions` if it is defined here.
+  uint32_t definition = none;
+  /// The first argument of __launch_bounds__, or 0.
+  uint32_t launchBound = 0;
+  /// It is declared in a system, toolkit or third-party header.
+  bool isLibrary = false;
+  bool isMethod = false;
+  bool isKernel = false;
+  bool returnsValue = false;
+  /// Its body is in this unit but was left out, or the call depends on a template parameter.
+  bool isElided = false;
+};
+
+struct Global {
+  /// Nonzero if other units can name it.
+  Symbol symbol = 0;
+  Span name;
+  int64_t bytes = 0;
+  Space space = Space::Pageable;
+  bool isArray = false;
+  /// This unit holds its one definition.
+  bool isDefinition = false;
+};
+
+struct Member {
+  /// The bare name. The members of a union share one.
+  Symbol name = 0;
+  /// Identifies a member of one of the project's classes; otherwise 0.
+  Symbol identity = 0;
+  bool isPublic = true;
+};
+
+/// Why a unit could not be analysed in full.
+struct Problem {
+  Span span;
+  std::string message;
+  std::string help;
+};
+
+struct Unit {
+  /// Canonical paths, the main file first.
+  std::vector<std::string> files;
+  std::vector<Function> functions;
+  std::vector<Callee> callees;
+  std::vector<Global> globals;
+  std::vector<Member> members;
+  /// The function that initialises the globals.
+  uint32_t initializer = none;
+  bool hasDeviceCode = false;
+  std::vector<Problem> problems;
+};
+
+} // namespace cuda_tidy

@@ -1,0 +1,343 @@
+#include "checks/analysis/lowering/unit_lowering.h"
+
+#include "checks/analysis/lowering/function_lowering.h"
+#include "checks/cuda/api.h"
+#include "support/path.h"
+
+#include <clang/Lex/Lexer.h>
+#include <clang/Sema/Sema.h>
+
+namespace cuda_tidy {
+
+using namespace clang;
+
+namespace {
+
+/// How many bytes of source are instantiated for one device template. Real projects instantiate large
+/// kernels hundreds of times, and further instances rarely differ in what the checks look at.
+constexpr size_t deviceInstanceBytes = 6000;
+constexpr size_t hostInstanceLimit = 512;
+
+Side sideOf(const FunctionDecl& function) {
+  if (function.hasAttr<CUDAGlobalAttr>()) return Side::Kernel;
+  if (hasCudaMark(function, "device")) return hasCudaMark(function, "host") ? Side::HostAndDevice : Side::Device;
+  if (const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod()))
+    return sideOf(*outer) == Side::Kernel ? Side::Device : sideOf(*outer);
+  return Side::Host;
+}
+
+Space spaceOf(const VarDecl& variable) {
+  if (hasCudaMark(variable, "managed")) return Space::Managed;
+  if (hasCudaMark(variable, "shared")) return variable.hasExternalStorage() ? Space::DynamicShared : Space::Shared;
+  if (hasCudaMark(variable, "device") || hasCudaMark(variable, "constant")) return Space::DeviceVariable;
+  return Space::Pageable;
+}
+
+Symbol dispatchSignature(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (!method || !method->isVirtual()) return signatureOf(function.getType());
+  while (method->size_overridden_methods() != 0) method = *method->begin_overridden_methods();
+  return symbolOf(plainName(*method)) ^ signatureOf(method->getType());
+}
+
+} // namespace
+
+bool isInLibrary(const SourceManager& sources, SourceLocation location) {
+  return location.isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(location));
+}
+
+std::string plainName(const NamedDecl& decl) {
+  std::string name = decl.getNameAsString();
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(decl)) name.resize(std::min(name.size(), name.find('<')));
+  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent()) {
+    const auto* named = dyn_cast<NamedDecl>(scope);
+    if (named && named->getIdentifier() && !scope->isInlineNamespace())
+      name.insert(0, (named->getName() + "::").str());
+  }
+  return name;
+}
+
+bool hasCudaMark(const Decl& decl, StringRef mark) {
+  return llvm::any_of(decl.getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
+                      [&](const AnnotateAttr* attribute) { return attribute->getAnnotation() == mark; });
+}
+
+bool isAggregate(QualType type) { return !type.isNull() && (type->isRecordType() || type->isArrayType()); }
+
+uint8_t statusKindOf(QualType type) {
+  const auto* enumeration = type.isNull() ? nullptr : dyn_cast_or_null<EnumDecl>(type->getAsTagDecl());
+  if (!enumeration) return 0;
+  const NamedDecl* named = enumeration->getTypedefNameForAnonDecl();
+  if (!named) named = enumeration;
+  return named->getIdentifier() ? statusKind(named->getName()) : 0;
+}
+
+Symbol signatureOf(QualType functionType) {
+  const auto* prototype = functionType.isNull() ? nullptr : functionType->getAs<FunctionProtoType>();
+  if (!prototype) return 1;
+  // Without tags, references and qualifiers, so that C agrees with C++, and a lambda with its std::function.
+  LangOptions language;
+  PrintingPolicy policy(language);
+  policy.SuppressTagKeyword = true;
+  std::string parameters;
+  for (const QualType type : prototype->param_types())
+    parameters += type.getCanonicalType().getNonReferenceType().getUnqualifiedType().getAsString(policy) + ",";
+  return symbolOf(parameters);
+}
+
+UnitLowering::UnitLowering(Sema& sema, const std::vector<ParseError>& errors)
+    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), errors_(errors) {}
+
+bool UnitLowering::isLibrary(const Decl& decl) const { return isInLibrary(sources_, decl.getLocation()); }
+
+ScalarType UnitLowering::scalarType(QualType type) const {
+  if (type.isNull() || type->isDependentType()) return {};
+  if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType()) return pointerType;
+  if (!type->isIntegralOrEnumerationType() || context_.getIntWidth(type) > 64) return {};
+  const auto bits = static_cast<uint8_t>(context_.getIntWidth(type));
+  if (statusKindOf(type) != 0) return {ScalarType::Status, bits};
+  return {type->isSignedIntegerOrEnumerationType() ? ScalarType::Signed : ScalarType::Unsigned, bits};
+}
+
+int64_t UnitLowering::sizeOf(QualType type) const {
+  if (type.isNull() || type->isDependentType() || type->isIncompleteType() || type->isUndeducedType() ||
+      type->isPlaceholderType() || type->containsErrors() || !type->isConstantSizeType())
+    return 0;
+  if (const RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl())
+    if (record->isInvalidDecl()) return 0;
+  return context_.getTypeSizeInChars(type).getQuantity();
+}
+
+bool UnitLowering::lostCodeIn(SourceLocation begin, SourceLocation end) const {
+  if (errors_.empty() || begin.isInvalid() || end.isInvalid()) return false;
+  // Locations in one file are ordered by their encoding.
+  const SourceLocation first = sources_.getExpansionLoc(begin);
+  const SourceLocation last = sources_.getExpansionRange(end).getEnd();
+  return llvm::any_of(errors_, [&](const ParseError& error) {
+    return error.losesCode && first <= error.location && error.location <= last;
+  });
+}
+
+Span UnitLowering::fileSpan(CharSourceRange range) {
+  if (range.isInvalid()) return {};
+  const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
+  auto [endFile, end] = sources_.getDecomposedLoc(range.getEnd());
+  const OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
+  if (!entry) return {};
+  if (range.isTokenRange()) end += Lexer::MeasureTokenLength(range.getEnd(), sources_, context_.getLangOpts());
+  if (endFile != file || end <= begin) end = begin + 1;
+  const auto [known, isNew] = files_.try_emplace(file, unit_.files.size());
+  if (isNew) unit_.files.push_back(canonicalPath(entry->getName()));
+  return {.file = known->second, .begin = begin, .end = end};
+}
+
+Span UnitLowering::span(SourceRange range) {
+  if (range.isInvalid()) return {};
+  const CharSourceRange tokens = CharSourceRange::getTokenRange(range);
+  if (range.getBegin().isFileID() && range.getEnd().isFileID()) return fileSpan(tokens);
+  const CharSourceRange written = Lexer::makeFileCharRange(tokens, sources_, context_.getLangOpts());
+  if (written.isValid()) return fileSpan(written);
+  // The innermost macro use that the user wrote, which may itself be a macro's argument.
+  SourceLocation location = range.getBegin();
+  while (sources_.isMacroArgExpansion(location)) location = sources_.getImmediateSpellingLoc(location);
+  if (location.isFileID()) return fileSpan(CharSourceRange::getTokenRange(location));
+  return span(sources_.getImmediateExpansionRange(location).getAsRange());
+}
+
+Span UnitLowering::spelling(SourceRange range) {
+  if (range.isInvalid() || (range.getBegin().isFileID() && range.getEnd().isFileID())) return {};
+  const SourceLocation last = sources_.getSpellingLoc(range.getEnd());
+  if (last == sources_.getFileLoc(range.getEnd()) &&
+      Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range), sources_, context_.getLangOpts()).isValid())
+    return {};
+  const Span first = fileSpan(CharSourceRange::getTokenRange(sources_.getSpellingLoc(range.getBegin())));
+  return first ? first : span(range);
+}
+
+Symbol UnitLowering::linkSymbol(const NamedDecl& decl) const {
+  if (!decl.isExternallyVisible()) return 0;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  const auto* function = dyn_cast<FunctionDecl>(&decl);
+  if (function && function->isExternC()) return symbolOf(function->getName());
+  PrintingPolicy policy = context_.getPrintingPolicy();
+  policy.PrintAsCanonical = true;
+  decl.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+  if (function) function->getType().getCanonicalType().print(stream, policy);
+  return symbolOf(name);
+}
+
+const FunctionDecl* UnitLowering::instantiate(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  if (pattern && pattern != &function && pattern->hasBody() && !isLibrary(*pattern)) {
+    const Span source = span(pattern->getSourceRange());
+    const size_t limit =
+        sideOf(function) == Side::Host ? hostInstanceLimit : 1 + (deviceInstanceBytes / (source.end - source.begin + 1));
+    if (++instanceCounts_[pattern->getCanonicalDecl()] <= limit && !function.hasBody())
+      sema_.InstantiateFunctionDefinition(function.getPointOfInstantiation().isValid()
+                                              ? function.getPointOfInstantiation()
+                                              : function.getLocation(),
+                                          const_cast<FunctionDecl*>(&function));
+  }
+  const FunctionDecl* definition = nullptr;
+  return function.getBody(definition) && !isLibrary(*definition) ? definition : nullptr;
+}
+
+uint32_t UnitLowering::callee(const FunctionDecl& function) {
+  const auto [known, isNew] = indexes_.try_emplace(function.getCanonicalDecl(), unit_.callees.size());
+  const uint32_t index = known->second;
+  if (!isNew) return index;
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  Callee callee{.name = plainName(function),
+                .isLibrary = isLibrary(*function.getCanonicalDecl()) || function.getBuiltinID() != 0,
+                .isMethod = method && method->isInstance(),
+                .isKernel = function.hasAttr<CUDAGlobalAttr>(),
+                .returnsValue = !function.getReturnType()->isVoidType()};
+  if (const FunctionDecl* definition = instantiate(function)) {
+    callee.isLibrary = false;
+    callee.definition = unit_.functions.size();
+    unit_.functions.emplace_back();
+    scheduled_.emplace_back(definition, callee.definition);
+  } else if (!callee.isLibrary) {
+    const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+    callee.symbol = linkSymbol(function);
+    callee.isElided = function.isDefined() || (pattern && pattern->isDefined() && function.isImplicitlyInstantiable());
+  }
+  if (!callee.isLibrary) callee.signature = dispatchSignature(function);
+  if (const auto* bounds = function.getMostRecentDecl()->getAttr<CUDALaunchBoundsAttr>())
+    if (!bounds->getMaxThreads()->isValueDependent())
+      if (const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(context_))
+        callee.launchBound = threads->getLimitedValue(UINT32_MAX);
+  unit_.hasDeviceCode |= callee.isKernel && (callee.definition != none || callee.isElided);
+  // Thrust and CUB bring kernels of their own.
+  unit_.hasDeviceCode |= context_.getLangOpts().CUDA && callee.isLibrary && instantiatesKernels(callee.name);
+  unit_.callees.push_back(std::move(callee));
+  return index;
+}
+
+uint32_t UnitLowering::unresolvedCallee(StringRef name) {
+  const bool isApi = isApiFunction(name) || isRuntimeName(name);
+  unit_.callees.push_back({.name = name.str(), .isLibrary = isApi, .isElided = !isApi});
+  return unit_.callees.size() - 1;
+}
+
+uint32_t UnitLowering::global(const VarDecl& variable) {
+  const auto [known, isNew] = indexes_.try_emplace(variable.getCanonicalDecl(), unit_.globals.size());
+  if (!isNew) return known->second;
+  const VarDecl* definition = variable.getDefinition() ? variable.getDefinition() : variable.getActingDefinition();
+  const VarDecl& best = definition ? *definition : variable;
+  unit_.globals.push_back({.symbol = linkSymbol(variable),
+                           .name = span(best.getLocation()),
+                           .bytes = sizeOf(best.getType()),
+                           .space = isLibrary(best) ? Space::Unknown : spaceOf(best),
+                           .isArray = best.getType()->isArrayType(),
+                           .isDefinition = definition && !best.isInline() && !best.isStaticLocal()});
+  return known->second;
+}
+
+uint32_t UnitLowering::member(Symbol name) {
+  const auto [known, isNew] = namedMembers_.try_emplace(name, unit_.members.size());
+  if (isNew) unit_.members.push_back({.name = name});
+  return known->second;
+}
+
+uint32_t UnitLowering::member(const FieldDecl& field) {
+  if (field.getParent()->isUnion()) return member(symbolOf("#union"));
+  if (!field.getIdentifier()) return member(symbolOf("#" + std::to_string(field.getFieldIndex())));
+  if (isLibrary(field)) return member(symbolOf(field.getName()));
+  const auto [known, isNew] = indexes_.try_emplace(&field, unit_.members.size());
+  if (isNew) {
+    std::string identity = unit_.files[span(field.getLocation()).file];
+    llvm::raw_string_ostream stream(identity);
+    field.printQualifiedName(stream);
+    unit_.members.push_back({.name = symbolOf(field.getName()),
+                             .identity = symbolOf(identity),
+                             .isPublic = field.getAccess() == AS_public || field.getAccess() == AS_none});
+  }
+  return known->second;
+}
+
+Function UnitLowering::describe(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  const auto* prototype = function.getType()->getAs<FunctionProtoType>();
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const bool isCopied = function.isInlined() || function.isTemplated() ||
+                        function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+  return {.name = plainName(function),
+          .symbol = isCopied ? 0 : linkSymbol(function),
+          .signature = dispatchSignature(function),
+          .span = span((pattern ? pattern : &function)->getLocation()),
+          .side = sideOf(function),
+          .result = scalarType(function.getReturnType()),
+          .isMethod = method && method->isInstance(),
+          .isVirtual = method && method->isVirtual(),
+          .cannotThrow = isa<CXXDestructorDecl>(function) ||
+                         (prototype && !isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
+                          prototype->isNothrow()),
+          .isPattern = function.isTemplated()};
+}
+
+void UnitLowering::collect(const Decl& decl) {
+  // A namespace or extern "C" block of the project can hold library code, but not the reverse.
+  if (isLibrary(decl) || decl.isImplicit()) return;
+  if (const auto* generic = dyn_cast<TemplateDecl>(&decl)) {
+    if (generic->getTemplatedDecl()) collect(*generic->getTemplatedDecl());
+    if (const auto* functions = dyn_cast<FunctionTemplateDecl>(generic))
+      for (const FunctionDecl* instance : functions->specializations())
+        if (instance->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition) callee(*instance);
+  } else if (const auto* befriended = dyn_cast<FriendDecl>(&decl)) {
+    if (befriended->getFriendDecl()) collect(*befriended->getFriendDecl());
+  } else if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
+    if (!function->doesThisDeclarationHaveABody() || function->isDefaulted()) return;
+    if (!function->isTemplated()) callee(*function);
+    else if (sideOf(*function) == Side::Host) patterns_.push_back(function);
+  } else if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
+    if (variable->isTemplated()) return;
+    if (spaceOf(*variable) != Space::Pageable) unit_.hasDeviceCode |= !variable->hasExternalStorage();
+    else if (variable->hasInit()) initializedGlobals_.push_back(variable);
+  } else if (const auto* scope = dyn_cast<DeclContext>(&decl)) {
+    for (const Decl* inner : scope->noload_decls()) collect(*inner);
+  }
+}
+
+void UnitLowering::lowerScheduled() {
+  for (; !scheduled_.empty(); scheduled_.pop_front()) {
+    const auto [definition, index] = scheduled_.front();
+    Function function = describe(*definition);
+    FunctionLowering(*this, function).lowerFunction(*definition);
+    unit_.functions[index] = std::move(function);
+  }
+}
+
+Unit UnitLowering::run() {
+  fileSpan(CharSourceRange::getCharRange(sources_.getLocForStartOfFile(sources_.getMainFileID()),
+                                         sources_.getLocForStartOfFile(sources_.getMainFileID())));
+  // Lowering instantiates templates, which adds declarations.
+  for (const Decl* decl : llvm::to_vector(context_.getTranslationUnitDecl()->noload_decls())) collect(*decl);
+
+  Function initializer{.name = "initialization of globals"};
+  FunctionLowering(*this, initializer).lowerInitializers(initializedGlobals_);
+  unit_.initializer = unit_.functions.size();
+  unit_.functions.push_back(std::move(initializer));
+
+  // Host code that only library templates or virtual tables refer to.
+  do {
+    lowerScheduled();
+    sema_.DefineUsedVTables();
+    for (const auto& [decl, location] : std::exchange(sema_.PendingInstantiations, {}))
+      if (const auto* function = dyn_cast<FunctionDecl>(decl))
+        if (!isLibrary(*function) && sideOf(*function) == Side::Host) callee(*function);
+  } while (!scheduled_.empty());
+
+  for (const FunctionDecl* pattern : patterns_)
+    if (!instanceCounts_.contains(pattern->getCanonicalDecl())) callee(*pattern);
+  lowerScheduled();
+
+  for (const ParseError& error : errors_)
+    unit_.problems.push_back({.span = span(error.location), .message = error.message, .help = error.help});
+  return std::move(unit_);
+}
+
+Unit lowerUnit(Sema& sema, const std::vector<ParseError>& errors) { return UnitLowering(sema, errors).run(); }
+
+} // namespace cuda_tidy

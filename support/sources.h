@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
+#include <ctime>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,8 @@ public:
   /// One line without its line end; empty past the end of the file.
   llvm::StringRef line(llvm::StringRef path, uint32_t number);
   [[nodiscard]] const UnsavedFiles& unsaved() const { return unsaved_; }
+  /// No file was read before this time.
+  [[nodiscard]] std::time_t creationTime() const { return creationTime_; }
 
 private:
   struct File {
@@ -41,6 +44,7 @@ private:
   const std::vector<uint32_t>& lineStarts(llvm::StringRef path);
 
   UnsavedFiles unsaved_;
+  std::time_t creationTime_ = std::time(nullptr);
   llvm::StringMap<File> files_;
 };
 

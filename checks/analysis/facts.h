@@ -272,9 +272,16 @@ struct Problem {
   std::string help;
 };
 
+struct SourceFile {
+  /// Canonical.
+  std::string path;
+  /// Findings in it are not the project's.
+  bool isSystem = false;
+};
+
 struct Unit {
-  /// Canonical paths, the main file first.
-  std::vector<std::string> files;
+  /// The main file comes first.
+  std::vector<SourceFile> files;
   std::vector<Function> functions;
   std::vector<Callee> callees;
   std::vector<Global> globals;
@@ -282,6 +289,8 @@ struct Unit {
   /// The function that initialises the globals.
   uint32_t initializer = none;
   bool hasDeviceCode = false;
+  /// The project's code tests __CUDA_ARCH__, so the device sees another program than the host.
+  bool dependsOnArchitecture = false;
   std::vector<Problem> problems;
 };
 

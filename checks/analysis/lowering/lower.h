@@ -3,6 +3,7 @@
 #include "checks/analysis/facts.h"
 
 #include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/DenseMap.h>
 
 namespace clang {
 class Sema;
@@ -11,8 +12,20 @@ class SourceManager;
 
 namespace cuda_tidy {
 
-/// Whether `location` is in a system, toolkit or third-party header, after macro expansion.
-bool isInLibrary(const clang::SourceManager& sources, clang::SourceLocation location);
+/// Tells the code whose function bodies are skipped from the code that is analysed.
+class Libraries {
+public:
+  Libraries(const clang::SourceManager& sources, std::vector<std::string> toolkitDirs)
+      : sources_(sources), toolkitDirs_(std::move(toolkitDirs)) {}
+
+  /// True in system, toolkit and third-party headers, except those that may check launches for the project.
+  bool contain(clang::SourceLocation location);
+
+private:
+  const clang::SourceManager& sources_;
+  std::vector<std::string> toolkitDirs_;
+  llvm::DenseMap<clang::FileID, bool> known_;
+};
 
 /// A compile error, and whether Clang may have dropped the code around it.
 struct ParseError {
@@ -22,8 +35,11 @@ struct ParseError {
   bool losesCode = true;
 };
 
+/// With this many errors, the rest are not recorded and no statement is trusted.
+inline constexpr size_t parseErrorLimit = 1000;
+
 /// Turns a parsed translation unit into facts. Templates are instantiated only as far as the project's code
 /// needs them, which can add to `errors`.
-Unit lowerUnit(clang::Sema& sema, const std::vector<ParseError>& errors);
+Unit lowerUnit(clang::Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors);
 
 } // namespace cuda_tidy

@@ -42,8 +42,17 @@ Symbol dispatchSignature(const FunctionDecl& function) {
 
 } // namespace
 
-bool isInLibrary(const SourceManager& sources, SourceLocation location) {
-  return location.isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(location));
+bool Libraries::contain(SourceLocation location) {
+  if (location.isInvalid()) return true;
+  location = sources_.getExpansionLoc(location);
+  const FileID file = sources_.getFileID(location);
+  const auto [known, isNew] = known_.try_emplace(file, false);
+  if (!isNew || !sources_.isInSystemHeader(location)) return known->second;
+  const OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
+  const auto isIn = [&](StringRef folder) { return isWithin(entry->getName(), folder); };
+  if (!entry || entry->getName().contains("/c++/") || llvm::any_of(toolkitDirs_, isIn)) return known->second = true;
+  const StringRef text = sources_.getBufferData(file);
+  return known->second = !text.contains("cudaGetLastError") && !text.contains("cudaPeekAtLastError");
 }
 
 std::string plainName(const NamedDecl& decl) {
@@ -85,10 +94,10 @@ Symbol signatureOf(QualType functionType) {
   return symbolOf(parameters);
 }
 
-UnitLowering::UnitLowering(Sema& sema, const std::vector<ParseError>& errors)
-    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), errors_(errors) {}
+UnitLowering::UnitLowering(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors)
+    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), libraries_(libraries), errors_(errors) {}
 
-bool UnitLowering::isLibrary(const Decl& decl) const { return isInLibrary(sources_, decl.getLocation()); }
+bool UnitLowering::isLibrary(const Decl& decl) const { return libraries_.contain(decl.getLocation()); }
 
 ScalarType UnitLowering::scalarType(QualType type) const {
   if (type.isNull() || type->isDependentType()) return {};
@@ -110,6 +119,7 @@ int64_t UnitLowering::sizeOf(QualType type) const {
 
 bool UnitLowering::lostCodeIn(SourceLocation begin, SourceLocation end) const {
   if (errors_.empty() || begin.isInvalid() || end.isInvalid()) return false;
+  if (errors_.size() >= parseErrorLimit) return true;
   // Locations in one file are ordered by their encoding.
   const SourceLocation first = sources_.getExpansionLoc(begin);
   const SourceLocation last = sources_.getExpansionRange(end).getEnd();
@@ -127,7 +137,7 @@ Span UnitLowering::fileSpan(CharSourceRange range) {
   if (range.isTokenRange()) end += Lexer::MeasureTokenLength(range.getEnd(), sources_, context_.getLangOpts());
   if (endFile != file || end <= begin) end = begin + 1;
   const auto [known, isNew] = files_.try_emplace(file, unit_.files.size());
-  if (isNew) unit_.files.push_back(canonicalPath(entry->getName()));
+  if (isNew) unit_.files.push_back({.path = canonicalPath(entry->getName()), .isSystem = sources_.isInSystemHeader(range.getBegin())});
   return {.file = known->second, .begin = begin, .end = end};
 }
 
@@ -247,7 +257,7 @@ uint32_t UnitLowering::member(const FieldDecl& field) {
   if (isLibrary(field)) return member(symbolOf(field.getName()));
   const auto [known, isNew] = indexes_.try_emplace(&field, unit_.members.size());
   if (isNew) {
-    std::string identity = unit_.files[span(field.getLocation()).file];
+    std::string identity = unit_.files[span(field.getLocation()).file].path;
     llvm::raw_string_ostream stream(identity);
     field.printQualifiedName(stream);
     unit_.members.push_back({.name = symbolOf(field.getName()),
@@ -278,8 +288,9 @@ Function UnitLowering::describe(const FunctionDecl& function) {
 }
 
 void UnitLowering::collect(const Decl& decl) {
-  // A namespace or extern "C" block of the project can hold library code, but not the reverse.
-  if (isLibrary(decl) || decl.isImplicit()) return;
+  if (decl.isImplicit() || decl.getLocation().isInvalid() ||
+      sources_.isInSystemHeader(sources_.getExpansionLoc(decl.getLocation())))
+    return;
   if (const auto* generic = dyn_cast<TemplateDecl>(&decl)) {
     if (generic->getTemplatedDecl()) collect(*generic->getTemplatedDecl());
     if (const auto* functions = dyn_cast<FunctionTemplateDecl>(generic))
@@ -338,6 +349,6 @@ Unit UnitLowering::run() {
   return std::move(unit_);
 }
 
-Unit lowerUnit(Sema& sema, const std::vector<ParseError>& errors) { return UnitLowering(sema, errors).run(); }
+Unit lowerUnit(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors) { return UnitLowering(sema, libraries, errors).run(); }
 
 } // namespace cuda_tidy

@@ -5,6 +5,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
 
 #include <deque>
 
@@ -23,7 +24,7 @@ Symbol signatureOf(clang::QualType functionType);
 /// The tables that a unit's functions share, and the list of functions still to lower.
 class UnitLowering {
 public:
-  UnitLowering(clang::Sema& sema, const std::vector<ParseError>& errors);
+  UnitLowering(clang::Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors);
   Unit run();
 
   [[nodiscard]] clang::ASTContext& context() const { return context_; }
@@ -59,6 +60,7 @@ private:
   clang::Sema& sema_;
   clang::ASTContext& context_;
   const clang::SourceManager& sources_;
+  Libraries& libraries_;
   const std::vector<ParseError>& errors_;
   Unit unit_;
   llvm::DenseMap<clang::FileID, uint32_t> files_;

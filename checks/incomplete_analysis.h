@@ -1,0 +1,11 @@
+#pragma once
+
+#include "checks/analysis/facts.h"
+#include "checks/finding.h"
+
+namespace cuda_tidy {
+
+/// The one finding for a unit that has problems.
+Finding incompleteAnalysis(const Unit& unit, bool isAnalysed);
+
+} // namespace cuda_tidy

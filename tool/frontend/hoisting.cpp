@@ -1,0 +1,145 @@
+#include "tool/frontend/hoisting.h"
+
+#include "support/text.h"
+#include "tool/frontend/compiler.h"
+
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace cuda_tidy {
+
+using namespace clang;
+
+namespace {
+
+constexpr size_t linesPerHeader = 3;
+
+bool isInProject(const SourceManager& sources, SourceLocation location) {
+  location = sources.getExpansionLoc(location);
+  return !sources.isInSystemHeader(location) && sources.getFileEntryRefForID(sources.getFileID(location));
+}
+
+/// Which of the hoisted headers led to `location`; nothing for the prelude and the command line.
+std::optional<size_t> hoistedHeaderAt(const SourceManager& sources, SourceLocation location) {
+  while (location.isValid() && sources.getFilename(location) != hoistedFile)
+    location = sources.getIncludeLoc(sources.getFileID(location));
+  if (location.isInvalid()) return std::nullopt;
+  return (sources.getSpellingLineNumber(location) - 1) / linesPerHeader;
+}
+
+/// Reports each macro that an #if, #ifdef or #ifndef asks for.
+class MacroTestWatcher : public PPCallbacks {
+public:
+  using Handler = std::function<void(const Token& name, const MacroInfo* definition)>;
+  explicit MacroTestWatcher(Handler handler) : handler_(std::move(handler)) {}
+
+  void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override { handler_(name, macro.getMacroInfo()); }
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { handler_(name, macro.getMacroInfo()); }
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override { handler_(name, macro.getMacroInfo()); }
+
+private:
+  Handler handler_;
+};
+
+class HoistingWatcher : public MacroTestWatcher {
+public:
+  HoistingWatcher(const SourceManager& sources, const Precompiled& precompiled)
+      : MacroTestWatcher([this](const Token& name, const MacroInfo* macro) { tested(name, macro); }), sources_(sources),
+        precompiled_(precompiled), awaited_(llvm::from_range, precompiled.headers),
+        testedMacros_(llvm::from_range, precompiled.testedMacros) {}
+
+  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange, OptionalFileEntryRef file,
+                          StringRef, StringRef, const Module*, bool, SrcMgr::CharacteristicKind kind) override {
+    if (!file || SrcMgr::isSystem(kind)) awaited_.erase(name);
+  }
+  void MacroDefined(const Token& name, const MacroDirective*) override { changed(name); }
+  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override { changed(name); }
+  [[nodiscard]] bool isHarmless() const { return awaited_.empty() && !interferes_; }
+
+private:
+  void changed(const Token& name) {
+    interferes_ |= !awaited_.empty() && testedMacros_.contains(name.getIdentifierInfo()->getName()) &&
+                   isInProject(sources_, name.getLocation());
+  }
+
+  void tested(const Token& name, const MacroInfo* macro) {
+    if (awaited_.empty() || !macro || !isInProject(sources_, name.getLocation())) return;
+    const std::optional<size_t> header = hoistedHeaderAt(sources_, macro->getDefinitionLoc());
+    interferes_ |= header && awaited_.contains(precompiled_.headers[*header]);
+  }
+
+  const SourceManager& sources_;
+  const Precompiled& precompiled_;
+  llvm::StringSet<> awaited_;
+  llvm::StringSet<> testedMacros_;
+  bool interferes_ = false;
+};
+
+/// Runs with only the project's folders to search, so every header that is not found is a library's.
+class ListLibraryIncludes : public PreprocessorFrontendAction {
+public:
+  std::vector<std::string> headers;
+
+private:
+  struct Watcher : PPCallbacks {
+    explicit Watcher(std::vector<std::string>& headers) : headers(headers) {}
+    bool FileNotFound(StringRef name) override {
+      // These mean something new each time that they are included.
+      if (name != "assert.h" && name != "cassert" && !name.contains('>') && !llvm::is_contained(headers, name))
+        headers.push_back(name.str());
+      return true;
+    }
+    std::vector<std::string>& headers;
+  };
+
+  void ExecuteAction() override {
+    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<Watcher>(headers));
+    preprocessor.SetMacroExpansionOnlyInDirectives();
+    preprocessor.EnterMainSourceFile();
+    preprocessor.LexTokensUntilEOF();
+  }
+};
+
+} // namespace
+
+std::string hoistedText(ArrayRef<std::string> headers) {
+  std::string lines;
+  for (const std::string& header : headers) lines += text("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
+  return lines;
+}
+
+void recordTestedMacros(Preprocessor& preprocessor, Precompiled& precompiled) {
+  preprocessor.addPPCallbacks(std::make_unique<MacroTestWatcher>(
+      [&, seen = llvm::DenseSet<const IdentifierInfo*>()](const Token& name, const MacroInfo* macro) mutable {
+        const SourceManager& sources = preprocessor.getSourceManager();
+        if (macro || seen.contains(name.getIdentifierInfo()) ||
+            !hoistedHeaderAt(sources, sources.getExpansionLoc(name.getLocation())))
+          return;
+        seen.insert(name.getIdentifierInfo());
+        precompiled.testedMacros.push_back(name.getIdentifierInfo()->getName().str());
+      }));
+}
+
+std::function<bool()> watchHoisting(Preprocessor& preprocessor, const Precompiled& precompiled) {
+  auto watcher = std::make_unique<HoistingWatcher>(preprocessor.getSourceManager(), precompiled);
+  std::function<bool()> verdict = [watcher = watcher.get()] { return watcher->isHarmless(); };
+  preprocessor.addPPCallbacks(std::move(watcher));
+  return verdict;
+}
+
+std::vector<std::string> libraryIncludes(const Dialect& dialect, Sources& sources) {
+  Dialect bare = dialect;
+  // Not CUDA, which would bring in the prelude.
+  if (bare.language == Language::Cuda) bare.language = Language::Cxx;
+  std::erase_if(bare.libraryFlags, [](const std::string& flag) { return flag.starts_with("-isystem"); });
+  const int version = (dialect.toolkit.major * 1000) + (dialect.toolkit.minor * 10);
+  llvm::append_values(bare.libraryFlags, "-nostdinc", text("-DCUDART_VERSION={0}", version), text("-DCUDA_VERSION={0}", version));
+  Inputs unused;
+  IgnoringDiagConsumer ignore;
+  ListLibraryIncludes action;
+  makeCompiler({.dialect = bare, .disk = recordingFileSystem(sources, unused)}, ignore).ExecuteAction(action);
+  return std::move(action.headers);
+}
+
+} // namespace cuda_tidy

@@ -19,7 +19,9 @@ include(cmake/Llvm.cmake)
 include(cmake/Embed.cmake)
 find_package(CLI11 REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+# libstdc++ 12 trips Clang's deprecation warning inside its own std::stable_sort.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations
+                    -ffunction-sections -fdata-sections
                     $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
 add_link_options(LINKER:--gc-sections,--as-needed)
 if(CUDA_TIDY_SANITIZER)

@@ -11,7 +11,8 @@ constexpr size_t mostNotes = 3;
 constexpr Check check{
     .name = "incomplete-analysis",
     .summary = "a file could be analysed only in part, or not at all",
-    .page = R"(A file that does not compile is still analysed as far as possible, but faults can hide in the parts that were lost.
+    .page =
+        R"(A file that does not compile is still analysed as far as possible, but faults can hide in the parts that were lost.
 It gets one such finding, which names the first cause, so that it never looks clean.
 
 ```cuda bad
@@ -38,17 +39,21 @@ const RegisterCheck registration(check);
 } // namespace
 
 Finding incompleteAnalysis(const Unit& unit, bool isAnalysed) {
-  const auto locate = [&](Span span) { return Location{.file = unit.files[span.file].path, .begin = span.begin, .end = span.end}; };
+  const auto locate = [&](Span span) {
+    return Location{.file = unit.files[span.file].path, .begin = span.begin, .end = span.end};
+  };
   const Problem& cause = unit.problems.front();
   const bool isInLibrary = unit.files[cause.span.file].isSystem;
   const size_t others = unit.problems.size() - 1;
   Finding finding{.check = std::string(check.name),
                   .severity = isAnalysed ? Severity::Warning : Severity::Error,
-                  .message = text("{0}: {1}", isAnalysed ? "analysed only in part" : "not analysed", cause.message),
+                  .message =
+                      text("{0}: {1}", isAnalysed ? "analysed only in part" : "not analysed", cause.message),
                   .location = locate(isInLibrary ? Span() : cause.span),
                   .help = cause.help};
   if (others != 0) finding.message += text(" (and {0} more {1})", others, others == 1 ? "error" : "errors");
-  for (const Problem& problem : llvm::ArrayRef(unit.problems).drop_front(isInLibrary ? 0 : 1).take_front(mostNotes))
+  for (const Problem& problem :
+       llvm::ArrayRef(unit.problems).drop_front(isInLibrary ? 0 : 1).take_front(mostNotes))
     if (problem.span) addNote(finding, locate(problem.span), problem.message);
   return finding;
 }

@@ -28,7 +28,8 @@ Finding findingAt(Site site, Severity severity, std::string message, std::string
 
 std::string sourceText(const CheckContext& context, const Location& location) {
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(context.sources.read(location.file).value_or("").slice(location.begin, location.end), words);
+  llvm::SplitString(context.sources.read(location.file).value_or("").slice(location.begin, location.end),
+                    words);
   const std::string line = llvm::join(words, " ");
   return line.size() <= longestQuote ? line : line.substr(0, longestQuote - 3) + "...";
 }
@@ -59,7 +60,9 @@ void addNote(Finding& finding, const Location& location, std::string message) {
 void addCallNotes(Finding& finding, const CheckContext& context, llvm::ArrayRef<Site> calls) {
   for (const Site call : calls.take_front(mostCallNotes)) {
     const bool isCall = call.get().kind == OpKind::Call || call.get().kind == OpKind::Launch;
-    addNote(finding, call.location(), isCall ? text("through the call of '{0}' here", calleeName(context, call)) : "the function is handed on here");
+    addNote(finding, call.location(),
+            isCall ? text("through the call of '{0}' here", calleeName(context, call))
+                   : "the function is handed on here");
   }
 }
 

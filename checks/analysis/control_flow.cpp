@@ -20,7 +20,8 @@ void ControlFlow::findDominators() {
     for (BlockId other : predecessors_[block]) {
       // An edge back to a loop's header cannot change what dominates it, short of a jump into the loop.
       if (other >= block) continue;
-      while (common != none && common != other) (common > other ? common : other) = dominators_[std::max(common, other)];
+      while (common != none && common != other)
+        (common > other ? common : other) = dominators_[std::max(common, other)];
       common = other;
     }
     dominators_[block] = common == none ? 0 : common;
@@ -36,7 +37,8 @@ void ControlFlow::findLoops() {
       open.push_back(block);
       loopEnds_[block] = block;
       // A goto can make loops overlap. The outer one then grows to hold the inner.
-      for (const BlockId header : open) loopEnds_[header] = std::max(loopEnds_[header], predecessors_[block].back());
+      for (const BlockId header : open)
+        loopEnds_[header] = std::max(loopEnds_[header], predecessors_[block].back());
     }
     if (!open.empty()) loops_[block] = open.back();
   }
@@ -83,15 +85,20 @@ uint32_t privateVariable(const Function& function, const Op& op) {
 
 Tested testedValue(const Function& function, OpId condition) {
   Tested tested{.value = condition, .whenNonzero = true};
-  const auto isZero = [&](OpId id) { return function.ops[id].kind == OpKind::Constant && function.ops[id].number == 0; };
+  const auto isZero = [&](OpId id) {
+    return function.ops[id].kind == OpKind::Constant && function.ops[id].number == 0;
+  };
   while (true) {
     const Op& op = function.ops[tested.value];
     const llvm::ArrayRef<OpId> operands = function.operandsOf(op);
     const bool compares = op.kind == OpKind::Binary && op.operation == Operator::NotEqual;
     if (op.kind == OpKind::Not) tested.whenNonzero = !tested.whenNonzero;
-    if (op.kind == OpKind::Not || op.kind == OpKind::Convert || (compares && isZero(operands[1]))) tested.value = operands[0];
-    else if (compares && isZero(operands[0])) tested.value = operands[1];
-    else return tested;
+    if (op.kind == OpKind::Not || op.kind == OpKind::Convert || (compares && isZero(operands[1])))
+      tested.value = operands[0];
+    else if (compares && isZero(operands[0]))
+      tested.value = operands[1];
+    else
+      return tested;
   }
 }
 

@@ -13,7 +13,9 @@ public:
 
   [[nodiscard]] llvm::ArrayRef<BlockId> predecessors(BlockId block) const { return predecessors_[block]; }
   /// `none` for the entry.
-  [[nodiscard]] BlockId immediateDominator(BlockId block) const { return block == 0 ? none : dominators_[block]; }
+  [[nodiscard]] BlockId immediateDominator(BlockId block) const {
+    return block == 0 ? none : dominators_[block];
+  }
   /// Whether every path to `block` passes `dominator`.
   [[nodiscard]] bool dominates(BlockId dominator, BlockId block) const;
   /// The last block of the loop that starts at `header`; `none` if none does. Loops nest.

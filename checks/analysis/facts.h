@@ -126,7 +126,13 @@ struct Op {
 };
 
 /// Positions among a Launch's arguments, which are its operands after the kernel.
-enum LaunchArgument : uint8_t { GridArgument, BlockArgument, SharedArgument, StreamArgument, FirstKernelArgument };
+enum LaunchArgument : uint8_t {
+  GridArgument,
+  BlockArgument,
+  SharedArgument,
+  StreamArgument,
+  FirstKernelArgument
+};
 
 struct Argument {
   Span span;

@@ -46,9 +46,11 @@ FailurePaths::Ending FailurePaths::endingWithin(const Routine& routine, BlockId 
     return Ending::ReturnsFailure;
   // A return straight out of the branch that handles a failure.
   const auto guards = analyses_.of<ControlFlow>(routine).guardsOf(block, 1);
-  const bool handles = !guards.empty() && failureEdge(function, guards[0].branch) ==
-                                              function.blocks[guards[0].branch].successors[guards[0].holds ? 0 : 1];
-  return handles && (last.operandCount == 0 || function.operand(last, 0).kind != OpKind::Constant || looksLikeFailure(function, last))
+  const bool handles =
+      !guards.empty() && failureEdge(function, guards[0].branch) ==
+                             function.blocks[guards[0].branch].successors[guards[0].holds ? 0 : 1];
+  return handles && (last.operandCount == 0 || function.operand(last, 0).kind != OpKind::Constant ||
+                     looksLikeFailure(function, last))
              ? Ending::ReturnsFailure
              : Ending::Normal;
 }

@@ -13,16 +13,21 @@ constexpr size_t stepBudget = 20000;
 
 Symbol mix(Symbol first, Symbol second) { return (first * 0x9e3779b97f4a7c15) ^ (second + (first >> 29)); }
 
-Symbol variableKey(int64_t variable) { return mix(mix(static_cast<Symbol>(OpKind::Load), 0), mix(static_cast<Symbol>(OpKind::Local), variable)); }
+Symbol variableKey(int64_t variable) {
+  return mix(mix(static_cast<Symbol>(OpKind::Load), 0), mix(static_cast<Symbol>(OpKind::Local), variable));
+}
 
 /// Equal for conditions that are written alike. Assignments between them are ignored, which can only hide a
 /// path.
 Symbol conditionKey(const Function& function, OpId value, int depth = 0) {
   const Op& op = function.ops[value];
   if (op.kind == OpKind::Unknown || depth > 8) return mix(none, value);
-  if (const uint32_t variable = accessedVariable(function, op); variable != none) return variableKey(variable);
-  Symbol key = mix(static_cast<Symbol>(op.kind), op.kind == OpKind::Call ? 0 : op.number + static_cast<int>(op.operation));
-  for (const OpId operand : function.operandsOf(op)) key = mix(key, conditionKey(function, operand, depth + 1));
+  if (const uint32_t variable = accessedVariable(function, op); variable != none)
+    return variableKey(variable);
+  Symbol key = mix(static_cast<Symbol>(op.kind),
+                   op.kind == OpKind::Call ? 0 : op.number + static_cast<int>(op.operation));
+  for (const OpId operand : function.operandsOf(op))
+    key = mix(key, conditionKey(function, operand, depth + 1));
   return key;
 }
 
@@ -44,13 +49,15 @@ PendingError::Conditions PendingError::conditionsAt(Site site) {
   for (OpId id = function.blocks[block].begin; id < function.blocks[block].end; ++id) {
     const Op& op = function.ops[id];
     if (op.kind == OpKind::Store && op.type.bits == 1 && function.operand(op, 1).kind == OpKind::Constant)
-      if (const uint32_t variable = privateVariable(function, op); variable != none && function.variables[variable].name)
+      if (const uint32_t variable = privateVariable(function, op);
+          variable != none && function.variables[variable].name)
         known[variableKey(variable)] = function.operand(op, 1).number != 0;
   }
   return known;
 }
 
-PendingError::Outcomes PendingError::walk(const Routine& routine, OpId start, const Conditions& known, Deadline deadline) {
+PendingError::Outcomes PendingError::walk(const Routine& routine, OpId start, const Conditions& known,
+                                          Deadline deadline) {
   const Function& function = *routine.function;
   const auto& flow = analyses_.of<ControlFlow>(routine);
   auto& failures = analyses_.get<FailurePaths>();
@@ -112,7 +119,8 @@ bool PendingError::stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes
     return !isUsed && effect == Effect::PeekLastError;
   }
   if (effect == Effect::Exit) {
-    if (analyses_.get<FailurePaths>().exitsNormally(call)) outcomes.doubtfulLoss = {.kind = Loss::ProgramEnds, .site = call};
+    if (analyses_.get<FailurePaths>().exitsNormally(call))
+      outcomes.doubtfulLoss = {.kind = Loss::ProgramEnds, .site = call};
     return false;
   }
   if (target.isLibrary() && status != 0 && deadline != Deadline::Eventually &&
@@ -130,9 +138,12 @@ bool PendingError::stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes
 
   // It is not known which candidate runs, so the kindest one counts.
   std::optional<Outcomes> kindest;
-  const auto rank = [](const Outcomes& each) { return std::tuple(each.loss.has_value(), bool(each.returns), !each.isChecked); };
+  const auto rank = [](const Outcomes& each) {
+    return std::tuple(each.loss.has_value(), bool(each.returns), !each.isChecked);
+  };
   for (const Routine* callee : target.candidates)
-    if (Outcomes inner = throughCallee(*callee, call, deadline); !kindest || rank(inner) < rank(*kindest)) kindest = std::move(inner);
+    if (Outcomes inner = throughCallee(*callee, call, deadline); !kindest || rank(inner) < rank(*kindest))
+      kindest = std::move(inner);
   outcomes.isChecked |= kindest->isChecked;
   if (kindest->loss) outcomes.loss = kindest->loss;
   if (kindest->doubtfulLoss) outcomes.doubtfulLoss = kindest->doubtfulLoss;
@@ -143,7 +154,8 @@ PendingError::Outcomes PendingError::throughCallee(const Routine& callee, Site c
   // A helper often checks only if it is told to.
   Conditions known;
   Symbol context = 0;
-  for (const auto [parameter, operand] : llvm::enumerate(call.function().operandsOf(call.get()).drop_front())) {
+  for (const auto [parameter, operand] :
+       llvm::enumerate(call.function().operandsOf(call.get()).drop_front())) {
     const Op& argument = call.function().ops[operand];
     if (argument.kind != OpKind::Constant || parameter >= callee.function->parameterCount) continue;
     known[variableKey(static_cast<int64_t>(parameter))] = argument.number != 0;
@@ -179,7 +191,8 @@ PendingError::Outcomes PendingError::afterReturn(const Routine& routine, Deadlin
   if (callers.empty()) callers = program.indirectCallers(routine);
   // Library code that is handed a function, such as std::for_each, calls it there and then.
   if (callers.empty()) callers = routine.references;
-  if (callers.empty() && !program.hasUsedTwin(routine)) return summary->second = {.loss = Loss{.kind = Loss::UnknownCaller}};
+  if (callers.empty() && !program.hasUsedTwin(routine))
+    return summary->second = {.loss = Loss{.kind = Loss::UnknownCaller}};
 
   Outcomes joined;
   for (const Site caller : callers) {

@@ -28,8 +28,8 @@ Location Routine::location(Span span) const {
   return {.file = facts().files[span.file].path, .begin = span.begin, .end = span.end};
 }
 
-Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles, const CheckOptions& options,
-                 bool hasPlainUnits)
+Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles,
+                 const CheckOptions& options, bool hasPlainUnits)
     : units_(std::move(units)), links_(units_.size()), hasPlainUnits_(hasPlainUnits) {
   llvm::StringSet<> executables;
   for (const auto [unit, links] : llvm::zip(units_, links_)) {
@@ -47,21 +47,26 @@ Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reporte
     for (const Global& global : unit.facts->globals)
       if (global.symbol != 0 && !unit.isDeviceView) globals_[global.symbol].emplace_back(&unit, &global);
   }
-  for (const auto [unit, links] : llvm::zip(units_, links_)) links.isInExecutable = executables.contains(unit.target);
+  for (const auto [unit, links] : llvm::zip(units_, links_))
+    links.isInExecutable = executables.contains(unit.target);
   resolveCallees(options);
   for (const Routine& routine : routines_) findCallers(routine);
 
   llvm::DenseSet<Symbol> instantiated;
   for (const Routine& routine : routines_)
-    if (!routine.function->isPattern && !routine.unit->isDeviceView) instantiated.insert(definitionKey(routine));
+    if (!routine.function->isPattern && !routine.unit->isDeviceView)
+      instantiated.insert(definitionKey(routine));
   for (const Routine& routine : routines_) {
     const Function& function = *routine.function;
-    if (routine.isReported && function.side != Side::Host && !routine.unit->hasDeviceView) deviceCode_.push_back(&routine);
+    if (routine.isReported && function.side != Side::Host && !routine.unit->hasDeviceView)
+      deviceCode_.push_back(&routine);
     if (routine.unit->isDeviceView || !function.runsOnHost()) continue;
     if (function.isPattern && instantiated.contains(definitionKey(routine))) continue;
     if (routine.isReported) hostCode_.push_back(&routine);
-    if (function.isVirtual || !routine.references.empty()) bySignature_[function.signature].push_back(&routine);
-    if (!routine.callers.empty() || !routine.references.empty()) usedDefinitions_.insert(definitionKey(routine));
+    if (function.isVirtual || !routine.references.empty())
+      bySignature_[function.signature].push_back(&routine);
+    if (!routine.callers.empty() || !routine.references.empty())
+      usedDefinitions_.insert(definitionKey(routine));
   }
 }
 
@@ -82,7 +87,9 @@ const Candidate* Program::nearest(const LinkedUnit& from, llvm::ArrayRef<Candida
     const std::tuple rank{&from == &to, from.target == to.target, sharedFolders(from, to)};
     if (rank > bestRank) best = &candidate;
     // One file built with two sets of flags is no rival of itself.
-    else if (rank == bestRank && best && best->first->facts->files.front().path != to.facts->files.front().path) best = nullptr;
+    else if (rank == bestRank && best &&
+             best->first->facts->files.front().path != to.facts->files.front().path)
+      best = nullptr;
     bestRank = std::max(bestRank, rank);
   }
   return best;
@@ -92,7 +99,8 @@ void Program::resolveCallees(const CheckOptions& options) {
   using Definition = std::pair<const LinkedUnit*, const Routine*>;
   llvm::DenseMap<Symbol, llvm::SmallVector<Definition, 1>> exported;
   for (const Routine& routine : routines_)
-    if (routine.function->symbol != 0) exported[routine.function->symbol].emplace_back(routine.unit, &routine);
+    if (routine.function->symbol != 0)
+      exported[routine.function->symbol].emplace_back(routine.unit, &routine);
   for (const auto [unit, links] : llvm::zip(units_, links_)) {
     for (const Callee& callee : unit.facts->callees) {
       const Routine* definition = nullptr;
@@ -103,7 +111,8 @@ void Program::resolveCallees(const CheckOptions& options) {
       }
       const auto alias = options.functions.find(callee.name);
       const bool isAliased = alias != options.functions.end();
-      links.apis.push_back(isAliased || callee.isLibrary ? findApiFunction(isAliased ? alias->second : callee.name) : nullptr);
+      links.apis.push_back(
+          isAliased || callee.isLibrary ? findApiFunction(isAliased ? alias->second : callee.name) : nullptr);
       links.definitions.push_back(definition);
     }
   }
@@ -121,15 +130,19 @@ void Program::findCallers(const Routine& routine) {
       const Op& source = function.ops[operand];
       if (source.kind != OpKind::Function || !links.definitions[source.number]) continue;
       Routine& named = routines_[links.definitions[source.number]->id];
-      if (!isCall || position != 0) named.references.push_back(site);
-      else if (!isDispatched) named.callers.push_back(site);
+      if (!isCall || position != 0)
+        named.references.push_back(site);
+      else if (!isDispatched)
+        named.callers.push_back(site);
     }
   });
 }
 
 Target Program::target(const Routine& from, uint32_t callee) const {
   const Links& links = linksOf(*from.unit);
-  return {.callee = &from.facts().callees[callee], .api = links.apis[callee], .routine = links.definitions[callee]};
+  return {.callee = &from.facts().callees[callee],
+          .api = links.apis[callee],
+          .routine = links.definitions[callee]};
 }
 
 Target Program::target(Site call) const {
@@ -149,8 +162,10 @@ Target Program::target(Site call) const {
 std::vector<Site> Program::indirectCallers(const Routine& routine) const {
   std::vector<Site> sites;
   const auto matches = indirectCalls_.find(routine.function->signature);
-  if (matches == indirectCalls_.end() || (!routine.function->isVirtual && routine.references.empty())) return sites;
-  llvm::copy_if(matches->second, std::back_inserter(sites), [&](Site site) { return canLink(*site.routine->unit, *routine.unit); });
+  if (matches == indirectCalls_.end() || (!routine.function->isVirtual && routine.references.empty()))
+    return sites;
+  llvm::copy_if(matches->second, std::back_inserter(sites),
+                [&](Site site) { return canLink(*site.routine->unit, *routine.unit); });
   return sites;
 }
 
@@ -159,22 +174,28 @@ bool Program::mayHideCudaCalls(const Target& target) const {
   return !target.callee || target.callee->isElided || !hasPlainUnits_;
 }
 
-bool Program::hasUsedTwin(const Routine& routine) const { return usedDefinitions_.contains(definitionKey(routine)); }
-
-const Routine* Program::initializerOf(const LinkedUnit& unit) const {
-  return unit.facts->initializer == none ? nullptr : &routines_[linksOf(unit).firstRoutine + unit.facts->initializer];
+bool Program::hasUsedTwin(const Routine& routine) const {
+  return usedDefinitions_.contains(definitionKey(routine));
 }
 
-std::pair<const LinkedUnit*, const Global*> Program::definitionOf(const Routine& from, uint32_t global) const {
+const Routine* Program::initializerOf(const LinkedUnit& unit) const {
+  return unit.facts->initializer == none ? nullptr
+                                         : &routines_[linksOf(unit).firstRoutine + unit.facts->initializer];
+}
+
+std::pair<const LinkedUnit*, const Global*> Program::definitionOf(const Routine& from,
+                                                                  uint32_t global) const {
   using Mention = std::pair<const LinkedUnit*, const Global*>;
   const Mention own{from.unit, &from.facts().globals[global]};
   const auto mentions = globals_.find(own.second->symbol);
   if (own.second->isDefinition || mentions == globals_.end()) return own;
   llvm::SmallVector<Mention, 2> definitions;
-  llvm::copy_if(mentions->second, std::back_inserter(definitions), [](const Mention& each) { return each.second->isDefinition; });
+  llvm::copy_if(mentions->second, std::back_inserter(definitions),
+                [](const Mention& each) { return each.second->isDefinition; });
   if (const auto* found = nearest<Mention>(*from.unit, definitions)) return *found;
   // An inline variable, or one whose definition is not here: the first mention stands for it.
-  const auto* first = llvm::find_if(mentions->second, [&](const Mention& each) { return canLink(*from.unit, *each.first); });
+  const auto* first =
+      llvm::find_if(mentions->second, [&](const Mention& each) { return canLink(*from.unit, *each.first); });
   return first == mentions->second.end() ? own : *first;
 }
 

@@ -98,7 +98,8 @@ public:
   /// Null if the unit has none.
   [[nodiscard]] const Routine* initializerOf(const LinkedUnit& unit) const;
   /// The same for every unit that names the variable.
-  [[nodiscard]] std::pair<const LinkedUnit*, const Global*> definitionOf(const Routine& from, uint32_t global) const;
+  [[nodiscard]] std::pair<const LinkedUnit*, const Global*> definitionOf(const Routine& from,
+                                                                         uint32_t global) const;
 
 private:
   struct Links {
@@ -111,7 +112,8 @@ private:
 
   [[nodiscard]] const Links& linksOf(const LinkedUnit& unit) const { return links_[&unit - units_.data()]; }
   [[nodiscard]] bool canLink(const LinkedUnit& from, const LinkedUnit& to) const;
-  template <class Candidate> const Candidate* nearest(const LinkedUnit& from, llvm::ArrayRef<Candidate> candidates) const;
+  template <class Candidate>
+  const Candidate* nearest(const LinkedUnit& from, llvm::ArrayRef<Candidate> candidates) const;
   void resolveCallees(const CheckOptions& options);
   void findCallers(const Routine& routine);
 

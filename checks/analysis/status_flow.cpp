@@ -16,7 +16,8 @@ void Fate::merge(const Fate& other) {
 class StatusFlow::Tracker {
 public:
   Tracker(StatusFlow& flow, const Routine& routine)
-      : flow_(flow), routine_(routine), function_(*routine.function), uses_(flow.analyses_.of<Uses>(routine)) {}
+      : flow_(flow), routine_(routine), function_(*routine.function),
+        uses_(flow.analyses_.of<Uses>(routine)) {}
 
   Fate fromValue(OpId value) {
     source_ = value;
@@ -82,7 +83,8 @@ private:
 
   void followArgument(OpId value, OpId call) {
     const Routine* callee = flow_.analyses_.program().target(Site{&routine_, call}).routine;
-    for (const auto [parameter, operand] : llvm::enumerate(function_.operandsOf(function_.ops[call]).drop_front())) {
+    for (const auto [parameter, operand] :
+         llvm::enumerate(function_.operandsOf(function_.ops[call]).drop_front())) {
       if (operand != value) continue;
       if (!callee || parameter >= callee->function->parameterCount) {
         fate_.isRead = true;
@@ -115,12 +117,14 @@ private:
         continue;
       }
       for (const BlockId successor : block.successors)
-        if (successor != none && !uses_.loadsOf(variable).empty() && visited.insert({successor, wasRead}).second)
+        if (successor != none && !uses_.loadsOf(variable).empty() &&
+            visited.insert({successor, wasRead}).second)
           places.emplace_back(function_.blocks[successor].begin, wasRead);
     }
     // Code that did not compile, or a catch clause, may be what reads it.
     fate_.isRead |= uses_.loadsOf(variable).empty() &&
-                    llvm::any_of(llvm::drop_begin(function_.ops, start), [](const Op& op) { return op.kind == OpKind::Opaque; });
+                    llvm::any_of(llvm::drop_begin(function_.ops, start),
+                                 [](const Op& op) { return op.kind == OpKind::Opaque; });
   }
 
   void noteOverwrite(OpId store, OpId overwrite) {
@@ -130,8 +134,9 @@ private:
     const auto& flow = flow_.analyses_.of<ControlFlow>(routine_);
     const BlockId from = function_.blockOf(store);
     const BlockId loop = flow.loopOf(from);
-    const bool follows = overwrite > store ? flow.dominates(from, function_.blockOf(overwrite))
-                                           : overwrite == store && loop != none && flow.dominates(from, flow.loopEnd(loop));
+    const bool follows = overwrite > store
+                             ? flow.dominates(from, function_.blockOf(overwrite))
+                             : overwrite == store && loop != none && flow.dominates(from, flow.loopEnd(loop));
     fate_.isOverwrittenOnSomePath = follows && function_.operandsOf(function_.ops[store])[1] == source_ &&
                                     function_.operand(function_.ops[overwrite], 1).kind == OpKind::Call;
   }
@@ -162,16 +167,19 @@ bool StatusFlow::mayFail(Site call) {
   const Target target = analyses_.program().target(call);
   if (target.routine) return mayReturnFailure(*target.routine);
   // A function that is given a status and is not in sight may be the one that checks it.
-  return llvm::none_of(call.function().operandsOf(call.get()),
-                       [&](OpId operand) { return call.function().ops[operand].type.kind == ScalarType::Status; });
+  return llvm::none_of(call.function().operandsOf(call.get()), [&](OpId operand) {
+    return call.function().ops[operand].type.kind == ScalarType::Status;
+  });
 }
 
 bool StatusFlow::mayReturnFailure(const Routine& routine) {
-  if (const auto [known, isNew] = mayReturnFailure_.try_emplace(routine.id, false); !isNew) return known->second;
+  if (const auto [known, isNew] = mayReturnFailure_.try_emplace(routine.id, false); !isNew)
+    return known->second;
   bool result = false;
   forEachOp(routine, [&](Site site, const Op& op) {
     const bool isSource = op.kind == OpKind::Call ? mayFail(site)
-                                                  : op.kind == OpKind::Constant && op.type.kind == ScalarType::Status && op.number != 0;
+                                                  : op.kind == OpKind::Constant &&
+                                                        op.type.kind == ScalarType::Status && op.number != 0;
     if (result || !isSource) return;
     const Fate fate = fateOf(site);
     result = fate.isReturned && !fate.isFatal;

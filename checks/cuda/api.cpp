@@ -13,7 +13,8 @@ constexpr std::array statusTypes = std::to_array<StatusType>({
     {"cufftResult_t", "cufftResult", "CUFFT", "CUFFT_SUCCESS", "cufft.h", ""},
     {"curandStatus", "curandStatus_t", "CURAND", "CURAND_STATUS_SUCCESS", "curand.h", ""},
     {"cusolverStatus_t", "cusolverStatus_t", "CUSOLVER", "CUSOLVER_STATUS_SUCCESS", "cusolver_common.h", ""},
-    {"cusparseStatus_t", "cusparseStatus_t", "CUSPARSE", "CUSPARSE_STATUS_SUCCESS", "cusparse.h", "cusparseGetErrorString"},
+    {"cusparseStatus_t", "cusparseStatus_t", "CUSPARSE", "CUSPARSE_STATUS_SUCCESS", "cusparse.h",
+     "cusparseGetErrorString"},
     {"cudnnStatus_t", "cudnnStatus_t", "CUDNN", "CUDNN_STATUS_SUCCESS", "cudnn.h", "cudnnGetErrorString"},
     {"ncclResult_t", "ncclResult_t", "NCCL", "ncclSuccess", "nccl.h", "ncclGetErrorString"},
     {"nvrtcResult", "nvrtcResult", "NVRTC", "NVRTC_SUCCESS", "nvrtc.h", "nvrtcGetErrorString"},
@@ -78,8 +79,8 @@ bool instantiatesKernels(llvm::StringRef name) {
   if (name.starts_with("cub::Device")) return true;
   return name.consume_front("thrust::") &&
          (name.starts_with("device_vector::device_vector") ||
-          llvm::is_contained({"sort", "sort_by_key", "reduce", "reduce_by_key", "transform", "transform_reduce", "for_each",
-                              "inclusive_scan", "exclusive_scan", "sequence"},
+          llvm::is_contained({"sort", "sort_by_key", "reduce", "reduce_by_key", "transform",
+                              "transform_reduce", "for_each", "inclusive_scan", "exclusive_scan", "sequence"},
                              name));
 }
 

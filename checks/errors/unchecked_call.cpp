@@ -22,27 +22,34 @@ bool isExcused(Analyses& analyses, Site call, const Fate& fate) {
   // It clears the error on purpose.
   if (effect == Effect::TakeLastError && !fate.stored && !fate.assertion && !fate.ignoredBy) return true;
   if (analyses.get<FailurePaths>().fails(*call.routine, call.function().blockOf(call.op))) return true;
-  const bool setsLastError = target.isLibrary() && isRuntimeName(target.callee->name) && effect != Effect::TakeLastError;
-  return setsLastError && !analyses.get<PendingError>().lossAfter(call, PendingError::Deadline::BeforeOtherWork);
+  const bool setsLastError =
+      target.isLibrary() && isRuntimeName(target.callee->name) && effect != Effect::TakeLastError;
+  return setsLastError &&
+         !analyses.get<PendingError>().lossAfter(call, PendingError::Deadline::BeforeOtherWork);
 }
 
 Finding describe(const CheckContext& context, Site call, const Fate& fate) {
   const std::string name = calleeName(context, call);
   const StatusType& type = statusType(call.function().callOf(call.get()).status);
-  Finding finding = findingAt(call, Severity::Warning, "",
-                              text("compare the status with {0} and react to a failure, or cast it to void to drop it on purpose", type.success));
+  Finding finding = findingAt(
+      call, Severity::Warning, "",
+      text("compare the status with {0} and react to a failure, or cast it to void to drop it on purpose",
+           type.success));
   std::string what = "is dropped";
   if (fate.assertion && !fate.isUsed()) {
     what = "is read only by assert, which NDEBUG removes";
-    if (fate.assertion.location().file != finding.location.file || fate.assertion.location().begin > finding.location.end ||
+    if (fate.assertion.location().file != finding.location.file ||
+        fate.assertion.location().begin > finding.location.end ||
         fate.assertion.location().end < finding.location.begin)
       addNote(finding, fate.assertion.location(), "the assert is here");
   } else if (fate.overwritten) {
     what = fate.isUsed() ? "can be overwritten before it is read" : "is overwritten before it is read";
-    addNote(finding, fate.overwritten.location(), fate.overwritten == fate.stored ? "the next iteration overwrites it" : "it is overwritten here");
+    addNote(finding, fate.overwritten.location(),
+            fate.overwritten == fate.stored ? "the next iteration overwrites it" : "it is overwritten here");
   } else if (fate.ignoredBy) {
     what = text("is passed to '{0}', which ignores it", fate.ignoredBy->function->name);
-    addNote(finding, fate.ignoredBy->location(fate.ignoredBy->function->span), "the function is defined here");
+    addNote(finding, fate.ignoredBy->location(fate.ignoredBy->function->span),
+            "the function is defined here");
   } else if (fate.stored) {
     what = "is stored but never read";
   }
@@ -56,7 +63,8 @@ void run(CheckContext& context) {
     forEachOp(*routine, [&](Site site, const Op& op) {
       if (op.kind != OpKind::Call || !flow.mayFail(site)) return;
       const Fate fate = flow.fateOf(site);
-      if (isLost(fate) && !isExcused(context.analyses, site, fate)) context.report(describe(context, site, fate));
+      if (isLost(fate) && !isExcused(context.analyses, site, fate))
+        context.report(describe(context, site, fate));
     });
   }
 }
@@ -64,7 +72,8 @@ void run(CheckContext& context) {
 const RegisterCheck registration({
     .name = "unchecked-call",
     .summary = "the status of a CUDA call is dropped, overwritten or read only by assert",
-    .page = R"(A failed CUDA call prints nothing. The program goes on with a null pointer or stale data, and usually exits 0.
+    .page =
+        R"(A failed CUDA call prints nothing. The program goes on with a null pointer or stale data, and usually exits 0.
 
 ```cuda bad
 void upload(float* device, const float* host, size_t bytes) {

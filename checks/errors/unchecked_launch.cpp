@@ -11,7 +11,8 @@ using Loss = PendingError::Loss;
 std::string lossNote(const Loss& loss) {
   switch (loss.kind) {
   case Loss::ProgramEnds: return "the program ends here without fetching the error";
-  case Loss::UnknownCaller: return text("'{0}' returns here, and no caller is in sight", loss.site.function().name);
+  case Loss::UnknownCaller:
+    return text("'{0}' returns here, and no caller is in sight", loss.site.function().name);
   case Loss::Discarded: return "the error is fetched and thrown away here";
   case Loss::TooLate: return "this comes before any check";
   }
@@ -20,17 +21,19 @@ std::string lossNote(const Loss& loss) {
 
 void run(CheckContext& context) {
   const bool isImmediate = context.options.launchCheck == LaunchCheck::Immediate;
-  const auto deadline = isImmediate ? PendingError::Deadline::Immediately : PendingError::Deadline::Eventually;
+  const auto deadline =
+      isImmediate ? PendingError::Deadline::Immediately : PendingError::Deadline::Eventually;
   for (const Routine* routine : context.analyses.program().reportedHostCode()) {
     forEachOp(*routine, [&](Site site, const Op& op) {
-      if (op.kind != OpKind::Launch || context.analyses.get<FailurePaths>().fails(*routine, site.function().blockOf(site.op)))
+      if (op.kind != OpKind::Launch ||
+          context.analyses.get<FailurePaths>().fails(*routine, site.function().blockOf(site.op)))
         return;
       const std::optional<Loss> loss = context.analyses.get<PendingError>().lossAfter(site, deadline);
       if (!loss) return;
       Finding finding = findingAt(
           site, Severity::Warning,
-          text("launch of '{0}' is not checked{1}, so if it is refused the kernel silently does not run", calleeName(context, site),
-               isImmediate ? " straight away" : ""),
+          text("launch of '{0}' is not checked{1}, so if it is refused the kernel silently does not run",
+               calleeName(context, site), isImmediate ? " straight away" : ""),
           "check cudaGetLastError() after the launch; a synchronize does not report a refused launch");
       addCallNotes(finding, context, loss->callers);
       addNote(finding, loss->site.location(), lossNote(*loss));
@@ -42,7 +45,8 @@ void run(CheckContext& context) {
 const RegisterCheck registration({
     .name = "unchecked-launch",
     .summary = "no cudaGetLastError reports a refused kernel launch",
-    .page = R"(A `<<<>>>` launch returns nothing. When it is refused, for a bad shape or because the build has no code for the GPU,
+    .page =
+        R"(A `<<<>>>` launch returns nothing. When it is refused, for a bad shape or because the build has no code for the GPU,
 only `cudaGetLastError` and `cudaPeekAtLastError` say so. `cudaDeviceSynchronize` and `cudaMemcpy` return success.
 
 ```cuda bad

@@ -27,7 +27,8 @@ IntrusiveRefCntPtr<llvm::vfs::FileSystem> withEmbeddedFiles(const CompilerInput&
   const auto add = [&](const Twine& path, StringRef text) {
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text, "", /*RequiresNullTerminator=*/false));
   };
-  for (const EmbeddedFile& file : builtinHeaders()) add(Twine(embeddedRoot) + "/include/" + file.name, file.text);
+  for (const EmbeddedFile& file : builtinHeaders())
+    add(Twine(embeddedRoot) + "/include/" + file.name, file.text);
   add(preludeFile, preludeFiles().front().text);
   if (input.header) add(hoistedFile, *input.header);
   add(precompiledFile, input.precompiled);
@@ -55,9 +56,16 @@ void speakNvcc(CompilerInvocation& invocation, const CompilerInput& input) {
 
 CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& diagnostics) {
   const Dialect& dialect = input.dialect;
-  std::vector<const char*> arguments{"/usr/bin/clang", "--no-default-config", "-fsyntax-only", "-resource-dir", embeddedRoot,
-                                     "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
-                                     "-x", dialect.language == Language::C ? "c" : "c++"};
+  std::vector<const char*> arguments{"/usr/bin/clang",
+                                     "--no-default-config",
+                                     "-fsyntax-only",
+                                     "-resource-dir",
+                                     embeddedRoot,
+                                     "-Wno-everything",
+                                     "-ferror-limit=0",
+                                     "-fno-spell-checking",
+                                     "-x",
+                                     dialect.language == Language::C ? "c" : "c++"};
   if (!input.header)
     for (const std::string& flag : dialect.projectFlags) arguments.push_back(flag.c_str());
   for (const std::string& flag : dialect.libraryFlags) arguments.push_back(flag.c_str());
@@ -68,8 +76,9 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
   // What the driver probes, looking for the system's headers, is no input of the file.
   const auto probed = llvm::vfs::getRealFileSystem();
   std::shared_ptr<CompilerInvocation> invocation = createInvocation(
-      arguments,
-      {.Diags = CompilerInstance::createDiagnostics(*probed, quiet, &ignore, false), .VFS = probed, .RecoverOnError = true});
+      arguments, {.Diags = CompilerInstance::createDiagnostics(*probed, quiet, &ignore, false),
+                  .VFS = probed,
+                  .RecoverOnError = true});
   if (!invocation) throw UserError("Clang does not accept the file's flags");
 
   if (dialect.language == Language::Cuda) speakNvcc(*invocation, input);

@@ -12,37 +12,47 @@
 namespace cuda_tidy {
 namespace {
 
-constexpr std::array libraryMarks{"thrust/version.h", "cub/version.cuh", "cuda/std/version",      "cutlass/cutlass.h",
-                                  "ATen/ATen.h",      "torch/all.h",     "rmm/device_buffer.hpp", "Eigen/Core",
-                                  "boost/version.hpp", "pybind11/pybind11.h", "gtest/gtest.h"};
+constexpr std::array libraryMarks{"thrust/version.h",      "cub/version.cuh", "cuda/std/version",
+                                  "cutlass/cutlass.h",     "ATen/ATen.h",     "torch/all.h",
+                                  "rmm/device_buffer.hpp", "Eigen/Core",      "boost/version.hpp",
+                                  "pybind11/pybind11.h",   "gtest/gtest.h"};
 
 /// Builds often name a third party's headers with -I, which does not make them the project's.
 bool isThirdParty(llvm::StringRef folder, llvm::StringRef file) {
   static llvm::StringMap<bool> holdsLibrary;
   const auto [known, isNew] = holdsLibrary.try_emplace(folder);
   if (isNew)
-    known->second = folder.contains("-packages/") || isWithin(folder, "/usr/include") || isWithin(folder, "/usr/local/include") ||
-                    llvm::any_of(libraryMarks, [&](const char* header) { return llvm::sys::fs::exists(folder + "/" + header); });
+    known->second = folder.contains("-packages/") || isWithin(folder, "/usr/include") ||
+                    isWithin(folder, "/usr/local/include") ||
+                    llvm::any_of(libraryMarks, [&](const char* header) {
+                      return llvm::sys::fs::exists(folder + "/" + header);
+                    });
   // Unless the file is part of that library.
   return known->second &&
-         !isWithin(file, llvm::sys::path::filename(folder) == "include" ? llvm::sys::path::parent_path(folder) : folder);
+         !isWithin(file, llvm::sys::path::filename(folder) == "include" ? llvm::sys::path::parent_path(folder)
+                                                                        : folder);
 }
 
 void addNvccMacros(const CompileCommand& command, Capability architecture, Dialect& dialect) {
   const ToolkitVersion version = dialect.toolkit;
   std::vector<std::string> architectures;
-  for (const Capability each : virtualArchitectures(command)) architectures.push_back(std::to_string(each * 10));
+  for (const Capability each : virtualArchitectures(command))
+    architectures.push_back(std::to_string(each * 10));
   std::vector<std::string>& flags = dialect.libraryFlags;
   llvm::append_values(flags, "-U__CUDA__", "-U__PTX__", "-U__NVPTX__", "-D__CUDACC__", "-D__NVCC__",
-                      "-D__NV_NO_HOST_COMPILER_CHECK", "-D__NVCC_DIAG_PRAGMA_SUPPORT__", "-D__CUDACC_VER_BUILD__=999",
-                      text("-D__CUDACC_VER_MAJOR__={0}", version.major), text("-D__CUDACC_VER_MINOR__={0}", version.minor),
-                      text("-D__CUDA_API_VER_MAJOR__={0}", version.major), text("-D__CUDA_API_VER_MINOR__={0}", version.minor),
+                      "-D__NV_NO_HOST_COMPILER_CHECK", "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+                      "-D__CUDACC_VER_BUILD__=999", text("-D__CUDACC_VER_MAJOR__={0}", version.major),
+                      text("-D__CUDACC_VER_MINOR__={0}", version.minor),
+                      text("-D__CUDA_API_VER_MAJOR__={0}", version.major),
+                      text("-D__CUDA_API_VER_MINOR__={0}", version.minor),
                       "-D__CUDA_ARCH_LIST__=" + llvm::join(architectures, ","));
   if (version >= ToolkitVersion{12, 8}) flags.emplace_back("-D__CUDACC_DEVICE_ATOMIC_BUILTINS__");
   // With no command to go by, allow what a build could have switched on.
   if (command.guessed || dialect.isClangCuda)
     llvm::append_values(flags, "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__");
-  if (architecture != 0) llvm::append_values(flags, text("-D__CUDA_ARCH__={0}", architecture * 10), "-DCUDA_DOUBLE_MATH_FUNCTIONS");
+  if (architecture != 0)
+    llvm::append_values(flags, text("-D__CUDA_ARCH__={0}", architecture * 10),
+                        "-DCUDA_DOUBLE_MATH_FUNCTIONS");
 }
 
 } // namespace

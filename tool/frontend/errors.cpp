@@ -60,7 +60,8 @@ bool ErrorCollector::isOnlyClangs(const Diagnostic& diagnostic) const {
   }
   // The toolkit declares the C++ library's math functions again, which only nvcc allows.
   const SourceManager& sources = diagnostic.getSourceManager();
-  return sources.getFilename(sources.getExpansionLoc(diagnostic.getLocation())).contains("/crt/math_functions.h");
+  return sources.getFilename(sources.getExpansionLoc(diagnostic.getLocation()))
+      .contains("/crt/math_functions.h");
 }
 
 void ErrorCollector::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {

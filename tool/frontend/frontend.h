@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything that runs Clang. These functions are meant for a process that ends soon after: they free nothing.
+// Everything that runs Clang. These functions are meant for a process that ends soon after: they free
+// nothing.
 
 #include "checks/analysis/facts.h"
 #include "tool/frontend/dialect.h"
@@ -34,7 +35,8 @@ inline Parsed failedParse(const std::string& file, const std::string& cause) {
 /// preprocessed, so this is quick and approximate.
 std::vector<std::string> libraryIncludes(const Dialect& dialect, Sources& sources);
 
-/// Fills in the rest of `precompiled` from its `headers`, and returns Clang's file; empty if they have errors.
+/// Fills in the rest of `precompiled` from its `headers`, and returns Clang's file; empty if they have
+/// errors.
 std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources& sources);
 
 Parsed parse(const Dialect& dialect, Sources& sources);

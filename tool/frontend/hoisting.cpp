@@ -33,9 +33,15 @@ public:
   using Handler = std::function<void(const Token& name, const MacroInfo* definition)>;
   explicit MacroTestWatcher(Handler handler) : handler_(std::move(handler)) {}
 
-  void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override { handler_(name, macro.getMacroInfo()); }
-  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { handler_(name, macro.getMacroInfo()); }
-  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override { handler_(name, macro.getMacroInfo()); }
+  void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override {
+    handler_(name, macro.getMacroInfo());
+  }
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override {
+    handler_(name, macro.getMacroInfo());
+  }
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override {
+    handler_(name, macro.getMacroInfo());
+  }
 
 private:
   Handler handler_;
@@ -44,16 +50,19 @@ private:
 class HoistingWatcher : public MacroTestWatcher {
 public:
   HoistingWatcher(const SourceManager& sources, const Precompiled& precompiled)
-      : MacroTestWatcher([this](const Token& name, const MacroInfo* macro) { tested(name, macro); }), sources_(sources),
-        precompiled_(precompiled), awaited_(llvm::from_range, precompiled.headers),
+      : MacroTestWatcher([this](const Token& name, const MacroInfo* macro) { tested(name, macro); }),
+        sources_(sources), precompiled_(precompiled), awaited_(llvm::from_range, precompiled.headers),
         testedMacros_(llvm::from_range, precompiled.testedMacros) {}
 
-  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange, OptionalFileEntryRef file,
-                          StringRef, StringRef, const Module*, bool, SrcMgr::CharacteristicKind kind) override {
+  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef file, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind kind) override {
     if (!file || SrcMgr::isSystem(kind)) awaited_.erase(name);
   }
   void MacroDefined(const Token& name, const MacroDirective*) override { changed(name); }
-  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override { changed(name); }
+  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
+    changed(name);
+  }
   [[nodiscard]] bool isHarmless() const { return awaited_.empty() && !interferes_; }
 
 private:
@@ -85,7 +94,8 @@ private:
     explicit Watcher(std::vector<std::string>& headers) : headers(headers) {}
     bool FileNotFound(StringRef name) override {
       // These mean something new each time that they are included.
-      if (name != "assert.h" && name != "cassert" && !name.contains('>') && !llvm::is_contained(headers, name))
+      if (name != "assert.h" && name != "cassert" && !name.contains('>') &&
+          !llvm::is_contained(headers, name))
         headers.push_back(name.str());
       return true;
     }
@@ -105,7 +115,8 @@ private:
 
 std::string hoistedText(ArrayRef<std::string> headers) {
   std::string lines;
-  for (const std::string& header : headers) lines += text("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
+  for (const std::string& header : headers)
+    lines += text("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
   return lines;
 }
 
@@ -134,7 +145,8 @@ std::vector<std::string> libraryIncludes(const Dialect& dialect, Sources& source
   if (bare.language == Language::Cuda) bare.language = Language::Cxx;
   std::erase_if(bare.libraryFlags, [](const std::string& flag) { return flag.starts_with("-isystem"); });
   const int version = (dialect.toolkit.major * 1000) + (dialect.toolkit.minor * 10);
-  llvm::append_values(bare.libraryFlags, "-nostdinc", text("-DCUDART_VERSION={0}", version), text("-DCUDA_VERSION={0}", version));
+  llvm::append_values(bare.libraryFlags, "-nostdinc", text("-DCUDART_VERSION={0}", version),
+                      text("-DCUDA_VERSION={0}", version));
   Inputs unused;
   IgnoringDiagConsumer ignore;
   ListLibraryIncludes action;

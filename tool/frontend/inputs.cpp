@@ -28,7 +28,8 @@ std::vector<uint64_t> unsavedInodes(const Sources& sources) {
 /// LLVM's file status lacks the time of the last change, which no program can set back.
 uint64_t stampOf(const std::string& path, const Sources& sources, llvm::ArrayRef<uint64_t> unsavedInodes) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || status.st_ctim.tv_sec + clockSlackSeconds >= sources.creationTime() ||
+  if (stat(path.c_str(), &status) != 0 ||
+      status.st_ctim.tv_sec + clockSlackSeconds >= sources.creationTime() ||
       llvm::is_contained(unsavedInodes, status.st_ino))
     return 0;
   const std::array<int64_t, 6> fields{status.st_size,        static_cast<int64_t>(status.st_ino),
@@ -47,7 +48,8 @@ class TextFile : public llvm::vfs::File {
 public:
   TextFile(Status status, llvm::StringRef text) : status_(std::move(status)), text_(text) {}
   ErrorOr<Status> status() override { return status_; }
-  ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t, bool, bool) override {
+  ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t, bool,
+                                                         bool) override {
     return llvm::MemoryBuffer::getMemBuffer(text_, name.str());
   }
   std::error_code close() override { return {}; }
@@ -60,7 +62,8 @@ private:
 class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
   RecordingFileSystem(Sources& sources, Inputs& inputs)
-      : ProxyFileSystem(withUnsaved(sources)), sources_(sources), inputs_(inputs), unsavedInodes_(unsavedInodes(sources)) {}
+      : ProxyFileSystem(withUnsaved(sources)), sources_(sources), inputs_(inputs),
+        unsavedInodes_(unsavedInodes(sources)) {}
 
   ErrorOr<Status> status(const llvm::Twine& path) override {
     ErrorOr<Status> status = ProxyFileSystem::status(path);
@@ -83,7 +86,8 @@ private:
   /// The buffers of files that were never saved lie under the disk.
   static llvm::IntrusiveRefCntPtr<FileSystem> withUnsaved(const Sources& sources) {
     auto buffers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    for (const auto& [path, text] : sources.unsaved()) buffers->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text));
+    for (const auto& [path, text] : sources.unsaved())
+      buffers->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text));
     auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(buffers);
     both->pushOverlay(llvm::vfs::getRealFileSystem());
     return both;

@@ -20,12 +20,14 @@ namespace {
 /// __shared__ makes a local variable static, without the limits that Clang puts on its own attribute.
 struct SharedAttribute : ParsedAttrInfo {
   SharedAttribute() {
-    static constexpr Spelling spelling{.Syntax = AttributeCommonInfo::AS_GNU, .NormalizedFullName = "cuda_tidy_shared"};
+    static constexpr Spelling spelling{.Syntax = AttributeCommonInfo::AS_GNU,
+                                       .NormalizedFullName = "cuda_tidy_shared"};
     Spellings = spelling;
   }
 
   AttrHandling handleDeclAttribute(Sema& sema, Decl* decl, const ParsedAttr& attribute) const override {
-    if (auto* variable = dyn_cast<VarDecl>(decl); variable && variable->isLocalVarDecl() && variable->hasLocalStorage())
+    if (auto* variable = dyn_cast<VarDecl>(decl);
+        variable && variable->isLocalVarDecl() && variable->hasLocalStorage())
       variable->setStorageClass(SC_Static);
     decl->addAttr(AnnotateAttr::Create(sema.Context, "shared", nullptr, 0, attribute.getRange()));
     return AttributeApplied;
@@ -39,7 +41,8 @@ template <class Consumer> class SkippingLibraries : public Consumer {
 public:
   template <class... Arguments>
   SkippingLibraries(CompilerInstance& compiler, const Dialect& dialect, Arguments&&... arguments)
-      : Consumer(std::forward<Arguments>(arguments)...), libraries(compiler.getSourceManager(), dialect.toolkitDirs) {}
+      : Consumer(std::forward<Arguments>(arguments)...),
+        libraries(compiler.getSourceManager(), dialect.toolkitDirs) {}
   bool shouldSkipFunctionBody(Decl* decl) override { return libraries.contain(decl->getLocation()); }
 
   Libraries libraries;
@@ -47,7 +50,8 @@ public:
 
 class Lowerer : public SkippingLibraries<SemaConsumer> {
 public:
-  Lowerer(CompilerInstance& compiler, const Dialect& dialect, const std::vector<ParseError>& errors, Unit& unit)
+  Lowerer(CompilerInstance& compiler, const Dialect& dialect, const std::vector<ParseError>& errors,
+          Unit& unit)
       : SkippingLibraries(compiler, dialect), errors_(errors), unit_(unit) {}
 
   void InitializeSema(Sema& sema) override { sema_ = &sema; }
@@ -84,25 +88,29 @@ void runPrefixAction(CompilerInstance& compiler, PrefixAction::Factory factory) 
 /// Why Clang should not even try; empty if it should.
 std::string refusal(std::optional<StringRef> text) {
   if (!text) return "the file cannot be read";
-  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF")) return "the file is UTF-16; save it as UTF-8";
+  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
+    return "the file is UTF-16; save it as UTF-8";
   return text->take_front(4096).contains('\0') ? "the file is binary, not source code" : "";
 }
 
 std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* precompiled, StringRef contents,
                                 Sources& sources) {
-  if (const std::string cause = refusal(sources.read(dialect.file)); !cause.empty()) return failedParse(dialect.file, cause);
+  if (const std::string cause = refusal(sources.read(dialect.file)); !cause.empty())
+    return failedParse(dialect.file, cause);
   Parsed parsed;
   ErrorCollector collector(dialect);
   std::function<bool()> isHarmless;
   CompilerInstance& compiler = makeCompiler(
-      {.dialect = dialect, .disk = recordingFileSystem(sources, parsed.inputs), .precompiled = contents}, collector);
+      {.dialect = dialect, .disk = recordingFileSystem(sources, parsed.inputs), .precompiled = contents},
+      collector);
   runPrefixAction(compiler, [&] {
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     return std::make_unique<Lowerer>(compiler, dialect, collector.errors, parsed.unit);
   });
   if (precompiled && (parsed.unit.files.empty() || !isHarmless())) return std::nullopt;
   if (parsed.unit.files.empty())
-    return failedParse(dialect.file, collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
+    return failedParse(dialect.file,
+                       collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
   parsed.unit.dependsOnArchitecture =
       dialect.language == Language::Cuda && llvm::any_of(parsed.unit.files, [&](const SourceFile& file) {
         return !file.isSystem && sources.read(file.path).value_or("").contains("__CUDA_ARCH__");
@@ -115,14 +123,16 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
 std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources& sources) {
   const std::string header = hoistedText(precompiled.headers);
   ErrorCollector collector(dialect);
-  CompilerInstance& compiler =
-      makeCompiler({.dialect = dialect, .disk = recordingFileSystem(sources, precompiled.inputs), .header = header}, collector);
+  CompilerInstance& compiler = makeCompiler(
+      {.dialect = dialect, .disk = recordingFileSystem(sources, precompiled.inputs), .header = header},
+      collector);
   const auto buffer = std::make_shared<PCHBuffer>();
   runPrefixAction(compiler, [&] {
     recordTestedMacros(compiler.getPreprocessor(), precompiled);
     return std::make_unique<SkippingLibraries<PCHGenerator>>(
         compiler, dialect, compiler.getPreprocessor(), compiler.getModuleCache(), "libraries.pch", "", buffer,
-        compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(), /*AllowASTWithErrors=*/true,
+        compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/true,
         /*IncludeTimestamps=*/false);
   });
   if (!buffer->IsComplete || !collector.errors.empty()) return {};
@@ -131,7 +141,8 @@ std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources
 
 Parsed parse(const Dialect& dialect, Sources& sources) { return *parseWith(dialect, nullptr, {}, sources); }
 
-std::optional<Parsed> parse(const Dialect& dialect, const Precompiled& precompiled, StringRef contents, Sources& sources) {
+std::optional<Parsed> parse(const Dialect& dialect, const Precompiled& precompiled, StringRef contents,
+                            Sources& sources) {
   return parseWith(dialect, &precompiled, contents, sources);
 }
 

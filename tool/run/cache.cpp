@@ -35,7 +35,8 @@ uint64_t limitBytes() {
 
 } // namespace
 
-Cache::Cache(std::string folder) : folder_(std::move(folder)), toolIdentity_(isEnabled() ? buildIdentity() : "") {}
+Cache::Cache(std::string folder)
+    : folder_(std::move(folder)), toolIdentity_(isEnabled() ? buildIdentity() : "") {}
 
 std::string Cache::defaultFolder() {
   llvm::SmallString<128> folder;
@@ -43,7 +44,8 @@ std::string Cache::defaultFolder() {
 }
 
 std::string Cache::pathOf(llvm::StringRef key) const {
-  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef((toolIdentity_ + key).str()));
+  const llvm::XXH128_hash_t hash =
+      llvm::xxh3_128bits(llvm::arrayRefFromStringRef((toolIdentity_ + key).str()));
   // LLVM's pruning touches only files with this prefix.
   return text("{0}/llvmcache-{1:x-16}{2:x-16}", folder_, hash.high64, hash.low64);
 }
@@ -53,7 +55,8 @@ std::optional<Cache::Entry> Cache::read(llvm::StringRef key) const {
   auto file = llvm::MemoryBuffer::getFile(pathOf(key), /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file || (*file)->getBufferSize() < sizeof(uint64_t)) return std::nullopt;
   const llvm::StringRef bytes = (*file)->getBuffer().drop_back(sizeof(uint64_t));
-  if ((*file)->getBuffer().take_back(sizeof(uint64_t)) != serialize(llvm::xxh3_64bits(bytes))) return std::nullopt;
+  if ((*file)->getBuffer().take_back(sizeof(uint64_t)) != serialize(llvm::xxh3_64bits(bytes)))
+    return std::nullopt;
   return Entry{.owner = std::move(*file), .bytes = bytes};
 }
 
@@ -66,7 +69,8 @@ void Cache::write(llvm::StringRef key, llvm::StringRef bytes) {
   llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
   file << bytes << serialize(llvm::xxh3_64bits(bytes));
   file.close();
-  if (file.has_error() || llvm::sys::fs::rename(temporary, path)) std::ignore = llvm::sys::fs::remove(temporary);
+  if (file.has_error() || llvm::sys::fs::rename(temporary, path))
+    std::ignore = llvm::sys::fs::remove(temporary);
   file.clear_error();
   bytesWritten_ += bytes.size();
 }

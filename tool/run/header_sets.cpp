@@ -26,9 +26,12 @@ double parseTime(llvm::StringRef header) {
   if (startsWithAny({"torch/", "ATen/"})) return 2000;
   if (startsWithAny({"thrust/", "cub/", "cute/", "cutlass/", "rmm/", "Eigen/", "pybind11/"})) return 500;
   if (startsWithAny({"cuda/", "cooperative_groups", "c10/", "boost/", "gtest/", "immintrin"})) return 150;
-  if (startsWithAny({"cuda_fp", "cuda_bf", "cublas", "curand_", "cusparse", "cusolver", "cudnn", "nccl", "mma."})) return 25;
+  if (startsWithAny(
+          {"cuda_fp", "cuda_bf", "cublas", "curand_", "cusparse", "cusolver", "cudnn", "nccl", "mma."}))
+    return 25;
   if (header.contains('.')) return 2;
-  return startsWithAny({"cstd", "cassert", "cfloat", "climits", "cstring", "ctime", "cmath", "utility"}) ? 2 : 25;
+  return startsWithAny({"cstd", "cassert", "cfloat", "climits", "cstring", "ctime", "cmath", "utility"}) ? 2
+                                                                                                         : 25;
 }
 
 class Planner {
@@ -89,8 +92,9 @@ public:
 
   /// In the order of a file that includes them all.
   [[nodiscard]] HeaderSet namesOf(const BitVector& set, llvm::ArrayRef<HeaderDemand> demands) const {
-    HeaderSet names =
-        llvm::find_if(demands, [&](const HeaderDemand& demand) { return !set.test(*bitsOf(demand.headers)); })->headers;
+    HeaderSet names = llvm::find_if(demands, [&](const HeaderDemand& demand) {
+                        return !set.test(*bitsOf(demand.headers));
+                      })->headers;
     std::erase_if(names, [&](const std::string& name) { return !set[indexes_.lookup(name)]; });
     return names;
   }
@@ -117,19 +121,22 @@ private:
 
 } // namespace
 
-HeaderPlan planHeaderSets(llvm::ArrayRef<HeaderDemand> demands, std::vector<HeaderSet> existing, bool hasPrelude) {
+HeaderPlan planHeaderSets(llvm::ArrayRef<HeaderDemand> demands, std::vector<HeaderSet> existing,
+                          bool hasPrelude) {
   HeaderPlan plan{.sets = std::move(existing)};
   Planner planner(demands, hasPrelude);
   for (const auto [index, set] : llvm::enumerate(plan.sets))
     if (const std::optional<BitVector> bits = planner.bitsOf(set)) planner.offer(*bits, index);
   const std::vector<BitVector> candidates = planner.candidates();
   while (true) {
-    const BitVector& best = *std::ranges::max_element(candidates, {}, [&](const BitVector& set) { return planner.saving(set); });
+    const BitVector& best =
+        *std::ranges::max_element(candidates, {}, [&](const BitVector& set) { return planner.saving(set); });
     if (planner.saving(best) < leastSaving) break;
     planner.offer(best, plan.sets.size());
     plan.sets.push_back(planner.namesOf(best, demands));
   }
-  for (const HeaderDemand& demand : demands) plan.choices.push_back(planner.choiceFor(demand.headers).value_or(plan.sets.size()));
+  for (const HeaderDemand& demand : demands)
+    plan.choices.push_back(planner.choiceFor(demand.headers).value_or(plan.sets.size()));
   return plan;
 }
 

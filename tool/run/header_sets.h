@@ -25,6 +25,7 @@ struct HeaderPlan {
 };
 
 /// Picks the sets of headers whose precompiling saves more time than it costs.
-HeaderPlan planHeaderSets(llvm::ArrayRef<HeaderDemand> demands, std::vector<HeaderSet> existing, bool hasPrelude);
+HeaderPlan planHeaderSets(llvm::ArrayRef<HeaderDemand> demands, std::vector<HeaderSet> existing,
+                          bool hasPrelude);
 
 } // namespace cuda_tidy

@@ -22,8 +22,9 @@ namespace {
 class Linter {
 public:
   Linter(const LintOptions& options, Sources& sources)
-      : options_(options), sources_(sources), settings_(options.checks), project_(loadProject(options.project, sources)),
-        parser_(options, sources), neighbours_(project_, sources), hostViews_(project_.units.size()),
+      : options_(options), sources_(sources), settings_(options.checks),
+        project_(loadProject(options.project, sources)), parser_(options, sources),
+        neighbours_(project_, sources), hostViews_(project_.units.size()),
         deviceViews_(project_.units.size()) {}
 
   LintResult run() {
@@ -63,7 +64,8 @@ private:
     }
     std::optional<std::vector<Parsed>> results = parser_.parseAll(dialects);
     if (!results) return false;
-    for (const auto [unit, parsed] : llvm::zip(units, *results)) (asDevice ? deviceViews_ : hostViews_)[unit] = std::move(parsed);
+    for (const auto [unit, parsed] : llvm::zip(units, *results))
+      (asDevice ? deviceViews_ : hostViews_)[unit] = std::move(parsed);
     return true;
   }
 
@@ -80,8 +82,11 @@ private:
     std::vector<size_t> units;
     for (const size_t unit : requested_) {
       const Settings& settings = settings_.of(fileOf(unit));
-      const auto needsIt = [&](const Check& check) { return check.readsDeviceCode && settings.enables(check.name); };
-      if (hostViews_[unit]->unit.dependsOnArchitecture && llvm::any_of(allChecks(), needsIt)) units.push_back(unit);
+      const auto needsIt = [&](const Check& check) {
+        return check.readsDeviceCode && settings.enables(check.name);
+      };
+      if (hostViews_[unit]->unit.dependsOnArchitecture && llvm::any_of(allChecks(), needsIt))
+        units.push_back(unit);
     }
     return parse(units, /*asDevice=*/true);
   }
@@ -109,7 +114,8 @@ private:
     result_.notices = project_.notices;
   }
 
-  /// The files that were asked for and the project headers that they include, by the settings that govern them.
+  /// The files that were asked for and the project headers that they include, by the settings that govern
+  /// them.
   llvm::MapVector<const Settings*, llvm::StringSet<>> reportedFiles() {
     llvm::MapVector<const Settings*, llvm::StringSet<>> groups;
     llvm::StringSet<> seen;
@@ -118,7 +124,8 @@ private:
       const bool isWhole = isAskedFor(fileOf(index));
       if (isWhole && settings_.of(fileOf(index)).excludes(fileOf(index))) continue;
       for (const std::optional<Parsed>* view : {&hostViews_[index], &deviceViews_[index]})
-        for (const SourceFile& file : *view ? llvm::ArrayRef((*view)->unit.files) : llvm::ArrayRef<SourceFile>())
+        for (const SourceFile& file :
+             *view ? llvm::ArrayRef((*view)->unit.files) : llvm::ArrayRef<SourceFile>())
           if (!file.isSystem && (isWhole || isAskedFor(file.path)) && seen.insert(file.path).second)
             groups[&settings_.of(file.path)].insert(file.path);
     }
@@ -137,16 +144,19 @@ private:
     for (const auto [index, unit] : llvm::enumerate(project_.units)) {
       if (!hostViews_[index]) continue;
       const bool hasDeviceView = deviceViews_[index] && deviceViews_[index]->isAnalysed;
-      units.push_back({.facts = &hostViews_[index]->unit, .target = unit.command.target, .hasDeviceView = hasDeviceView});
+      units.push_back(
+          {.facts = &hostViews_[index]->unit, .target = unit.command.target, .hasDeviceView = hasDeviceView});
       if (hasDeviceView) units.push_back({.facts = &deviceViews_[index]->unit, .isDeviceView = true});
       if (files.contains(fileOf(index)))
-        build.units.push_back({.command = &unit.command, .hasDeviceCode = hostViews_[index]->unit.hasDeviceCode});
+        build.units.push_back(
+            {.command = &unit.command, .hasDeviceCode = hostViews_[index]->unit.hasDeviceCode});
     }
     const Program program(std::move(units), files, settings.options, neighbours_.hasPlainUnits());
     Analyses analyses(program);
     for (const Check& check : allChecks()) {
       if (!check.run || !settings.enables(check.name)) continue;
-      CheckContext context{.analyses = analyses, .build = build, .options = settings.options, .sources = sources_};
+      CheckContext context{
+          .analyses = analyses, .build = build, .options = settings.options, .sources = sources_};
       check.run(context);
       for (Finding& finding : context.findings) {
         // A finding in no function is about the build, and lies in whatever file sets the flags.
@@ -156,22 +166,26 @@ private:
       }
     }
     for (const std::string& notice : build.notices)
-      if (!build.units.empty() && !llvm::is_contained(result_.notices, notice)) result_.notices.push_back(notice);
+      if (!build.units.empty() && !llvm::is_contained(result_.notices, notice))
+        result_.notices.push_back(notice);
   }
 
   void tidyFindings() {
     std::vector<Finding>& findings = result_.findings;
     std::erase_if(findings, [&](const Finding& finding) {
       const Settings& settings = settings_.of(finding.location.file);
-      return !settings.reports(finding.check, finding.location.file) || settings.excludes(finding.location.file);
+      return !settings.reports(finding.check, finding.location.file) ||
+             settings.excludes(finding.location.file);
     });
     const auto identity = [](const Finding& finding) {
       // Code gets one finding of a check in one place, however many instances and callers reach it.
-      return std::tuple(llvm::StringRef(finding.location.file), finding.location.begin, llvm::StringRef(finding.check),
-                        finding.spelling.begin, llvm::StringRef(finding.function.empty() ? finding.message.c_str() : ""));
+      return std::tuple(llvm::StringRef(finding.location.file), finding.location.begin,
+                        llvm::StringRef(finding.check), finding.spelling.begin,
+                        llvm::StringRef(finding.function.empty() ? finding.message.c_str() : ""));
     };
     std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
-      return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(), llvm::StringRef(finding.message));
+      return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(),
+                        llvm::StringRef(finding.message));
     });
     findings.erase(std::ranges::unique(findings, {}, identity).begin(), findings.end());
     result_.suppressed = removeSuppressed(findings, sources_);

@@ -16,7 +16,8 @@ bool isWordCharacter(char letter) { return llvm::isAlnum(letter) || letter == '_
 /// Whether a parameter list and a body follow.
 bool startsDefinition(llvm::StringRef rest) {
   rest = rest.ltrim();
-  if (rest.starts_with("<")) rest = rest.drop_until([](char letter) { return llvm::StringRef("(;{").contains(letter); });
+  if (rest.starts_with("<"))
+    rest = rest.drop_until([](char letter) { return llvm::StringRef("(;{").contains(letter); });
   if (!rest.starts_with("(")) return false;
   size_t end = 1;
   for (int depth = 1; depth > 0 && end < rest.size() && rest[end] != ';'; ++end)
@@ -52,7 +53,8 @@ bool Neighbours::usesCuda(size_t unit) {
 }
 
 bool Neighbours::hasPlainUnits() {
-  return llvm::any_of(project_.units, [](const ProjectUnit& unit) { return unit.command.language != Language::Cuda; });
+  return llvm::any_of(project_.units,
+                      [](const ProjectUnit& unit) { return unit.command.language != Language::Cuda; });
 }
 
 const Neighbours::Names& Neighbours::namesOf(size_t unit) {
@@ -76,9 +78,10 @@ const Neighbours::Names& Neighbours::namesOf(size_t unit) {
       const Symbol symbol = symbolOf(word);
       if (names->mentioned.insert(symbol).second && word.starts_with("cu"))
         if (const ApiFunction* api = findApiFunction(word))
-          names->touchesState |= llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
-                                                     Effect::PeekLastError, Effect::SetKernelAttribute},
-                                                    api->effect);
+          names->touchesState |=
+              llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
+                                  Effect::PeekLastError, Effect::SetKernelAttribute},
+                                 api->effect);
       if (startsDefinition(rest.take_front(4096))) names->defined.insert(symbol);
     }
   }
@@ -90,7 +93,8 @@ void Neighbours::search(size_t unit, llvm::function_ref<bool(size_t)> visit) {
   bool isSatisfied = false;
   for (const bool isNear : {true, false}) {
     for (const auto [other, candidate] : llvm::enumerate(project_.units))
-      if (other != unit && isNear == (!target.empty() && candidate.command.target == target)) isSatisfied |= visit(other);
+      if (other != unit && isNear == (!target.empty() && candidate.command.target == target))
+        isSatisfied |= visit(other);
     if (isSatisfied) return;
   }
 }
@@ -129,7 +133,7 @@ void Neighbours::expand(llvm::ArrayRef<const Unit*> facts) {
   if (llvm::all_of(roles_, [](uint8_t role) { return role == Requested; })) return;
   for (const auto [unit, parsed] : llvm::enumerate(facts)) {
     if (!parsed || expanded_[unit] != 0) continue;
-    if (llvm::any_of(parsed->functions, &Function::isMain)) mains_.insert(unit);
+    if (std::ranges::any_of(parsed->functions, &Function::isMain)) mains_.insert(unit);
     for (const Function& function : parsed->functions) definitions_.insert({unit, function.symbol});
   }
   for (bool changed = true; std::exchange(changed, false);) {

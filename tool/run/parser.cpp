@@ -31,7 +31,9 @@ std::string libraryKey(const Dialect& dialect) {
 
 std::string unitKey(const Dialect& dialect) { return "unit" + serialize(dialect); }
 std::string setsKey(const std::string& key) { return "sets" + key; }
-std::string headerKey(const std::string& key, const HeaderSet& headers) { return "header" + key + serialize(headers); }
+std::string headerKey(const std::string& key, const HeaderSet& headers) {
+  return "header" + key + serialize(headers);
+}
 std::string inputsKeyOf(const std::string& inputs) { return "inputs" + serialize(llvm::xxh3_64bits(inputs)); }
 
 std::string cacheFolder(const LintOptions& options) {
@@ -51,7 +53,8 @@ Parser::Parser(const LintOptions& options, Sources& sources)
 bool Parser::areCurrent(const std::string& inputsKey) {
   const auto [known, isNew] = currentInputs_.try_emplace(inputsKey, inputsKey.empty());
   if (isNew && !inputsKey.empty())
-    if (const std::optional<Inputs> inputs = cache_.load<Inputs>(inputsKey)) known->second = checker_.areCurrent(*inputs);
+    if (const std::optional<Inputs> inputs = cache_.load<Inputs>(inputsKey))
+      known->second = checker_.areCurrent(*inputs);
   return known->second;
 }
 
@@ -61,7 +64,8 @@ bool Parser::loadFromCache(Task& task) {
     *task.result = std::move(stored->parsed);
     return true;
   }
-  if (stored || (cache_.isEnabled() && sources_.unsaved().contains(task.dialect->file))) task.demand.parses = parsesOfEditedFile;
+  if (stored || (cache_.isEnabled() && sources_.unsaved().contains(task.dialect->file)))
+    task.demand.parses = parsesOfEditedFile;
   return false;
 }
 
@@ -78,9 +82,10 @@ std::optional<std::vector<Parsed>> Parser::parseAll(llvm::ArrayRef<Dialect> dial
     if (group.size() == 1 && group.front()->demand.parses == 1 && !cache_.read(setsKey(key))) continue;
     for (Task* task : group)
       workers_.add({.work = [this, task] { return serialize(libraryIncludes(*task->dialect, sources_)); },
-                    .done = [task](const WorkResult& result) {
-                      task->demand.headers = deserialize<HeaderSet>(result.output).value_or(HeaderSet());
-                    }});
+                    .done =
+                        [task](const WorkResult& result) {
+                          task->demand.headers = deserialize<HeaderSet>(result.output).value_or(HeaderSet());
+                        }});
   }
   if (!workers_.run()) return std::nullopt;
   for (const auto& [key, group] : groups) schedule(group);
@@ -95,7 +100,8 @@ void Parser::schedule(llvm::ArrayRef<Task*> tasks) {
   for (const Task* task : tasks) demands.push_back(task->demand);
   // The prelude alone will serve files that are linted later.
   if (cache_.isEnabled()) demands.push_back({.parses = 2});
-  std::vector<HeaderSet> known = cache_.load<std::vector<HeaderSet>>(setsKey(key)).value_or(std::vector<HeaderSet>());
+  std::vector<HeaderSet> known =
+      cache_.load<std::vector<HeaderSet>>(setsKey(key)).value_or(std::vector<HeaderSet>());
   const HeaderPlan plan = planHeaderSets(demands, known, dialect.language == Language::Cuda);
 
   std::vector<std::vector<Task*>> users(plan.sets.size() + 1);
@@ -104,8 +110,10 @@ void Parser::schedule(llvm::ArrayRef<Task*> tasks) {
   for (const auto [index, headers] : llvm::enumerate(plan.sets)) {
     if (users[index].empty()) continue;
     if (index >= knownCount) known.push_back(headers);
-    if (const std::shared_ptr<Header> header = loadHeader(key, headers)) addParses(users[index], header);
-    else buildHeader(key, headers, users[index]);
+    if (const std::shared_ptr<Header> header = loadHeader(key, headers))
+      addParses(users[index], header);
+    else
+      buildHeader(key, headers, users[index]);
   }
   addParses(users.back(), nullptr);
   if (known.size() != knownCount)
@@ -144,30 +152,35 @@ void Parser::buildHeader(const std::string& key, const HeaderSet& headers, std::
                       // Mapping the stored file keeps this process, and so every fork of it, small.
                       std::optional<Cache::Entry> contents = cache_.read(contentsKey);
                       if (!contents) {
-                        std::shared_ptr<llvm::MemoryBuffer> copy = llvm::MemoryBuffer::getMemBufferCopy(built->contents);
+                        std::shared_ptr<llvm::MemoryBuffer> copy =
+                            llvm::MemoryBuffer::getMemBufferCopy(built->contents);
                         contents = {.owner = copy, .bytes = copy->getBuffer()};
                       }
-                      addParses(users, std::make_shared<Header>(Header{std::move(built->precompiled), *contents, inputsKey}));
+                      addParses(users, std::make_shared<Header>(
+                                           Header{std::move(built->precompiled), *contents, inputsKey}));
                     }});
 }
 
 void Parser::addParses(std::vector<Task*> tasks, const std::shared_ptr<Header>& header) {
   // The longest first, so that no worker is left with one at the end.
-  const auto length = [&](const Task* task) { return sources_.read(task->dialect->file).value_or("").size(); };
+  const auto length = [&](const Task* task) {
+    return sources_.read(task->dialect->file).value_or("").size();
+  };
   std::ranges::stable_sort(tasks, std::greater(), length);
   const bool usesHeader = header && !header->contents.bytes.empty();
   for (Task* task : tasks) {
     const auto work = [=, this] {
       if (usesHeader)
-        if (std::optional<Parsed> parsed = parse(*task->dialect, header->precompiled, header->contents.bytes, sources_))
+        if (std::optional<Parsed> parsed =
+                parse(*task->dialect, header->precompiled, header->contents.bytes, sources_))
           return serialize(StoredUnit{std::move(*parsed), header->inputsKey});
       return serialize(StoredUnit{.parsed = parse(*task->dialect, sources_)});
     };
     const auto done = [=, this](const WorkResult& result) {
-      std::optional<StoredUnit> stored = result.failure.empty() ? deserialize<StoredUnit>(result.output) : std::nullopt;
+      std::optional<StoredUnit> stored =
+          result.failure.empty() ? deserialize<StoredUnit>(result.output) : std::nullopt;
       if (stored && stored->parsed.isAnalysed) cache_.write(unitKey(*task->dialect), result.output);
-      *task->result = stored ? std::move(stored->parsed)
-                             : failedParse(task->dialect->file, result.failure);
+      *task->result = stored ? std::move(stored->parsed) : failedParse(task->dialect->file, result.failure);
       if (options_.onProgress) options_.onProgress(++done_, total_, task->dialect->file);
     };
     workers_.add({.work = work, .done = done});

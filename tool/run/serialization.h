@@ -20,8 +20,10 @@ struct Anything {
 };
 
 template <class T, class... Members> constexpr size_t memberCount() {
-  if constexpr (requires { T{Members{}..., Anything{}}; }) return memberCount<T, Members..., Anything>();
-  else return sizeof...(Members);
+  if constexpr (requires { T{Members{}..., Anything{}}; })
+    return memberCount<T, Members..., Anything>();
+  else
+    return sizeof...(Members);
 }
 
 /// Calls `visit` with all the members of a struct, so that a new member cannot be forgotten.
@@ -68,7 +70,8 @@ template <class T> void write(std::string& bytes, const T& value) {
   } else {
     write(bytes, static_cast<uint32_t>(value.size()));
     if constexpr (Bytes<typename T::value_type>)
-      bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(typename T::value_type));
+      bytes.append(reinterpret_cast<const char*>(value.data()),
+                   value.size() * sizeof(typename T::value_type));
     else
       for (const auto& item : value) write(bytes, item);
   }

@@ -70,15 +70,19 @@ void Workers::start(Job job) {
   if (id == 0) runChild(job, ends[1]);
   close(ends[1]);
   fcntl(ends[0], F_SETPIPE_SZ, mebibyte);
-  running_.push_back({.job = std::move(job), .id = id, .pipe = ends[0], .start = std::chrono::steady_clock::now()});
+  running_.push_back(
+      {.job = std::move(job), .id = id, .pipe = ends[0], .start = std::chrono::steady_clock::now()});
 }
 
 void Workers::enforceLimits(Process& process) const {
   if (!process.result.failure.empty()) return;
-  if (limits_.seconds != 0 && std::chrono::steady_clock::now() - process.start > std::chrono::seconds(limits_.seconds))
-    process.result.failure = text("parsing took more than the time limit of {0} s (--time-limit)", limits_.seconds);
+  if (limits_.seconds != 0 &&
+      std::chrono::steady_clock::now() - process.start > std::chrono::seconds(limits_.seconds))
+    process.result.failure =
+        text("parsing took more than the time limit of {0} s (--time-limit)", limits_.seconds);
   else if (limits_.memoryMiB != 0 && residentBytes(process.id) > limits_.memoryMiB * mebibyte)
-    process.result.failure = text("parsing took more than the memory limit of {0} MiB (--memory-limit)", limits_.memoryMiB);
+    process.result.failure =
+        text("parsing took more than the memory limit of {0} MiB (--memory-limit)", limits_.memoryMiB);
   if (!process.result.failure.empty()) kill(process.id, SIGKILL);
 }
 
@@ -93,17 +97,22 @@ bool Workers::receive(Process& process) {
 void Workers::reap(Process& process) {
   close(process.pipe);
   int status = 0;
-  while (waitpid(process.id, &status, 0) < 0 && errno == EINTR) {}
+  while (waitpid(process.id, &status, 0) < 0 && errno == EINTR) {
+  }
   WorkResult& result = process.result;
   if (status == 0 || !result.failure.empty()) return;
-  if (WIFSIGNALED(status)) result.failure = text("Clang crashed ({0})", strsignal(WTERMSIG(status)));
-  else result.failure = WEXITSTATUS(status) == thrownStatus ? result.output : "Clang stopped with an internal error";
+  if (WIFSIGNALED(status))
+    result.failure = text("Clang crashed ({0})", strsignal(WTERMSIG(status)));
+  else
+    result.failure =
+        WEXITSTATUS(status) == thrownStatus ? result.output : "Clang stopped with an internal error";
 }
 
 bool Workers::run() {
   while (!waiting_.empty() || !running_.empty()) {
     if (isCancelled_ && isCancelled_()) return false;
-    for (; !waiting_.empty() && running_.size() < limits_.processes; waiting_.pop_front()) start(std::move(waiting_.front()));
+    for (; !waiting_.empty() && running_.size() < limits_.processes; waiting_.pop_front())
+      start(std::move(waiting_.front()));
     std::vector<pollfd> pipes;
     for (const Process& process : running_) pipes.push_back({.fd = process.pipe, .events = POLLIN});
     poll(pipes.data(), pipes.size(), pollMilliseconds);

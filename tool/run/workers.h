@@ -32,7 +32,8 @@ public:
     llvm::unique_function<void(WorkResult)> done;
   };
 
-  Workers(Limits limits, std::function<bool()> isCancelled) : limits_(limits), isCancelled_(std::move(isCancelled)) {}
+  Workers(Limits limits, std::function<bool()> isCancelled)
+      : limits_(limits), isCancelled_(std::move(isCancelled)) {}
   ~Workers();
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;

@@ -17,10 +17,12 @@ const ValueDecl* namedVariable(const Expr* expr) {
 
 bool isSizeOfPointerAmong(const Expr& expr, ArrayRef<const Expr*> arguments) {
   const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(expr.IgnoreParenImpCasts());
-  if (!size || size->getKind() != UETT_SizeOf || size->isArgumentType() || !size->getTypeOfArgument()->isPointerType())
+  if (!size || size->getKind() != UETT_SizeOf || size->isArgumentType() ||
+      !size->getTypeOfArgument()->isPointerType())
     return false;
   const ValueDecl* pointer = namedVariable(size->getArgumentExpr());
-  return pointer && llvm::any_of(arguments, [&](const Expr* other) { return namedVariable(other) == pointer; });
+  return pointer &&
+         llvm::any_of(arguments, [&](const Expr* other) { return namedVariable(other) == pointer; });
 }
 
 /// What a pointer argument points to, before any cast to void* or char*.
@@ -88,8 +90,10 @@ OpId FunctionLowering::call(const CallExpr& expr, OpId result) {
   if (const auto* access = dyn_cast<MemberExpr>(expr.getCallee()->IgnoreParenImpCasts()); access && method) {
     object = access->getBase();
     isVirtual &= !access->hasQualifier();
-    if (method->isInstance()) addArguments(parts, object);
-    else expression(object);
+    if (method->isInstance())
+      addArguments(parts, object);
+    else
+      expression(object);
   }
   if (isVirtual && object) {
     if (const CXXMethodDecl* exact = method->getDevirtualizedMethod(object, /*IsAppleKext=*/false)) {
@@ -97,8 +101,10 @@ OpId FunctionLowering::call(const CallExpr& expr, OpId result) {
       isVirtual = false;
     }
   }
-  addArguments(parts, method && method->isStatic() && isa<CXXOperatorCallExpr>(expr) ? arguments.drop_front() : arguments);
-  if (method && method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
+  addArguments(parts, method && method->isStatic() && isa<CXXOperatorCallExpr>(expr) ? arguments.drop_front()
+                                                                                     : arguments);
+  if (method && method->isTrivial() &&
+      (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
     if (!method->getParent()->isEmpty()) build_.add(OpKind::CopyObject, parts.values, 0, {}, span(expr));
     return parts.values.front();
   }
@@ -112,8 +118,9 @@ OpId FunctionLowering::directCall(const CallParts& parts, bool isVirtual) {
   if (unit_.calleeAt(callee).isLibrary)
     if (const std::optional<OpId> modelled = libraryCall(parts)) return *modelled;
   const OpId target = build_.add(OpKind::Function, {}, callee, pointerType);
-  const OpId result = emitCall(OpKind::Call, target, parts, {.signature = isVirtual ? unit_.calleeAt(callee).signature : 0},
-                               parts.expression->getSourceRange());
+  const OpId result =
+      emitCall(OpKind::Call, target, parts, {.signature = isVirtual ? unit_.calleeAt(callee).signature : 0},
+               parts.expression->getSourceRange());
   if (parts.callee->isNoReturn() && !isVirtual) build_.leave(OpKind::Abort, {}, span(*parts.expression));
   return result;
 }
@@ -135,7 +142,8 @@ OpId FunctionLowering::unresolvedCall(const Expr& expr, const Expr* target, Arra
   if (const auto* overloads = dyn_cast<OverloadExpr>(target)) {
     name = overloads->getName().getAsString();
     status = commonStatus(*overloads);
-  } else if (const auto* named = dyn_cast<DeclRefExpr>(target); named && isa<FunctionDecl>(named->getDecl())) {
+  } else if (const auto* named = dyn_cast<DeclRefExpr>(target);
+             named && isa<FunctionDecl>(named->getDecl())) {
     name = plainName(*named->getDecl());
     status = statusKindOf(cast<FunctionDecl>(named->getDecl())->getReturnType());
   } else {
@@ -149,7 +157,8 @@ OpId FunctionLowering::unresolvedCall(const Expr& expr, const Expr* target, Arra
                   {.status = unit_.calleeAt(callee).isLibrary ? status : uint8_t{0}}, expr.getSourceRange());
 }
 
-OpId FunctionLowering::emitCall(OpKind kind, OpId target, const CallParts& parts, CallSite site, SourceRange range) {
+OpId FunctionLowering::emitCall(OpKind kind, OpId target, const CallParts& parts, CallSite site,
+                                SourceRange range) {
   SmallVector<OpId, 12> operands{target};
   llvm::append_range(operands, parts.values);
   site.firstArgument = function_.arguments.size();
@@ -179,7 +188,8 @@ OpId FunctionLowering::emitCall(OpKind kind, OpId target, const CallParts& parts
   }
   site.spelling = unit_.spelling(range);
   function_.calls.push_back(site);
-  return build_.add(kind, operands, static_cast<int64_t>(function_.calls.size() - 1), type, unit_.span(range));
+  return build_.add(kind, operands, static_cast<int64_t>(function_.calls.size() - 1), type,
+                    unit_.span(range));
 }
 
 } // namespace cuda_tidy

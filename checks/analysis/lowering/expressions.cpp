@@ -66,7 +66,8 @@ OpId FunctionLowering::expression(const Expr* expr) {
   if (const auto* operation = dyn_cast<BinaryOperator>(expr)) return binary(*operation);
   if (const auto* kernel = dyn_cast<CUDAKernelCallExpr>(expr)) return launch(*kernel);
   if (const auto* invocation = dyn_cast<CallExpr>(expr)) return call(*invocation, none);
-  if (const auto* conditional = dyn_cast<AbstractConditionalOperator>(expr)) return choice(*conditional, none);
+  if (const auto* conditional = dyn_cast<AbstractConditionalOperator>(expr))
+    return choice(*conditional, none);
 
   switch (expr->getStmtClass()) {
   case Stmt::DeclRefExprClass: return reference(*cast<DeclRefExpr>(expr)->getDecl(), *expr);
@@ -157,12 +158,14 @@ std::optional<OpId> FunctionLowering::constantValue(const Expr& expr) {
       expr.containsErrors() || !expr.EvaluateAsInt(result, unit_.context()))
     return std::nullopt;
   const llvm::APSInt& value = result.Val.getInt();
-  return build_.constant(value.isSigned() ? value.getSExtValue() : static_cast<int64_t>(value.getZExtValue()), type);
+  return build_.constant(value.isSigned() ? value.getSExtValue() : static_cast<int64_t>(value.getZExtValue()),
+                         type);
 }
 
 OpId FunctionLowering::load(OpId address, const Expr& expr) {
   // Nothing is ever reported on reading a local, and finding a span is costly.
-  const bool isLocal = function_.ops[address].kind == OpKind::Local && !function_.variables[function_.ops[address].number].isAddressTaken;
+  const bool isLocal = function_.ops[address].kind == OpKind::Local &&
+                       !function_.variables[function_.ops[address].number].isAddressTaken;
   return build_.load(address, unit_.scalarType(expr.getType()), unit_.sizeOf(expr.getType()),
                      isLocal ? Span{} : span(expr));
 }
@@ -204,13 +207,15 @@ OpId FunctionLowering::reference(const ValueDecl& decl, const Expr& use) {
     const OpId copy = temporary(decl.getType());
     for (const auto [axis, name] : llvm::enumerate(axes))
       build_.store(member(copy, name),
-                   build_.add(OpKind::Builtin, {}, static_cast<int64_t>((3 * static_cast<size_t>(*builtin)) + axis), unsignedType), 4);
+                   build_.add(OpKind::Builtin, {},
+                              static_cast<int64_t>((3 * static_cast<size_t>(*builtin)) + axis), unsignedType),
+                   4);
     return copy;
   }
   // A constant launch shape keeps its value wherever it is used.
   const RecordDecl* record = variable->getType()->getAsRecordDecl();
-  if (record && record->getName() == "dim3" && variable->getType().isConstQualified() && !variable->isStaticLocal() &&
-      variable->getAnyInitializer())
+  if (record && record->getName() == "dim3" && variable->getType().isConstQualified() &&
+      !variable->isStaticLocal() && variable->getAnyInitializer())
     return expression(variable->getAnyInitializer());
   const OpId address = build_.add(OpKind::Global, {}, unit_.global(*variable), pointerType);
   return variable->getType()->isReferenceType() ? build_.load(address, pointerType, 8) : address;
@@ -228,7 +233,8 @@ OpId FunctionLowering::memberAccess(const MemberExpr& access) {
 OpId FunctionLowering::valueOf(const Expr& place) {
   const ScalarType type = unit_.scalarType(place.getType());
   const Expr* inner = place.IgnoreParenNoopCasts(unit_.context());
-  if (const auto component = builtinComponent(place, unit_)) return build_.add(OpKind::Builtin, {}, *component, type);
+  if (const auto component = builtinComponent(place, unit_))
+    return build_.add(OpKind::Builtin, {}, *component, type);
   // Choosing by value keeps both variables from counting as address-taken.
   if (const auto* conditional = dyn_cast<ConditionalOperator>(place.IgnoreParens()))
     return choice(*conditional, none, /*asValue=*/true);
@@ -250,7 +256,8 @@ OpId FunctionLowering::conversion(const CastExpr& cast) {
   case CK_ToVoid: {
     const OpId value = expression(source);
     const bool isVariable = source->isGLValue() && function_.ops[value].kind == OpKind::Local;
-    return build_.add(OpKind::Discard, isVariable && !isAggregate(source->getType()) ? load(value, *source) : value);
+    return build_.add(OpKind::Discard,
+                      isVariable && !isAggregate(source->getType()) ? load(value, *source) : value);
   }
   case CK_NullToPointer: return build_.constant(0, pointerType);
   case CK_IntegralCast:
@@ -288,7 +295,8 @@ OpId FunctionLowering::unary(const UnaryOperator& expr) {
     if (type.kind == ScalarType::Pointer)
       after = build_.element(before, step, unit_.sizeOf(source.getType()->getPointeeType()));
     else
-      after = type.kind == ScalarType::Other ? build_.unknown(before) : build_.binary(Operator::Add, before, step, type);
+      after = type.kind == ScalarType::Other ? build_.unknown(before)
+                                             : build_.binary(Operator::Add, before, step, type);
     build_.store(operand, after, unit_.sizeOf(source.getType()), span(expr));
     if (expr.isGLValue()) return operand;
     return expr.isPostfix() ? before : after;
@@ -303,11 +311,13 @@ OpId FunctionLowering::unary(const UnaryOperator& expr) {
   }
 }
 
-OpId FunctionLowering::arithmetic(BinaryOperatorKind kind, OpId left, OpId right, const BinaryOperator& expr) {
+OpId FunctionLowering::arithmetic(BinaryOperatorKind kind, OpId left, OpId right,
+                                  const BinaryOperator& expr) {
   const QualType leftType = expr.getLHS()->getType();
   const QualType rightType = expr.getRHS()->getType();
   const ScalarType type = unit_.scalarType(expr.getType());
-  if (unit_.scalarType(leftType).kind == ScalarType::Other || unit_.scalarType(rightType).kind == ScalarType::Other)
+  if (unit_.scalarType(leftType).kind == ScalarType::Other ||
+      unit_.scalarType(rightType).kind == ScalarType::Other)
     return build_.unknown({left, right}, type);
   if (BinaryOperator::isComparisonOp(kind) && kind != BO_Cmp) {
     if (kind == BO_GT || kind == BO_LE) std::swap(left, right);
@@ -352,10 +362,12 @@ OpId FunctionLowering::binary(const BinaryOperator& expr) {
   OpId value = expression(expr.getRHS());
   const OpId address = expression(expr.getLHS());
   if (expr.isCompoundAssignmentOp())
-    value = arithmetic(BinaryOperator::getOpForCompoundAssignment(expr.getOpcode()), load(address, *expr.getLHS()),
-                       value, expr);
-  if (isAggregate(expr.getType())) build_.add(OpKind::CopyObject, {address, value}, 0, {}, span(expr));
-  else build_.store(address, value, unit_.sizeOf(expr.getType()), span(*expr.getLHS()));
+    value = arithmetic(BinaryOperator::getOpForCompoundAssignment(expr.getOpcode()),
+                       load(address, *expr.getLHS()), value, expr);
+  if (isAggregate(expr.getType()))
+    build_.add(OpKind::CopyObject, {address, value}, 0, {}, span(expr));
+  else
+    build_.store(address, value, unit_.sizeOf(expr.getType()), span(*expr.getLHS()));
   return expr.isGLValue() ? address : value;
 }
 
@@ -368,7 +380,8 @@ OpId FunctionLowering::choice(const AbstractConditionalOperator& expr, OpId dest
     if (const std::optional<OpId> constant = constantValue(expr)) return *constant;
   const ScalarType type = expr.isGLValue() && !asValue ? pointerType : unit_.scalarType(expr.getType());
   const uint32_t result = build_.addVariable({.bytes = 8, .type = type});
-  const std::array sides{std::pair(build_.newLabel(), expr.getTrueExpr()), std::pair(build_.newLabel(), expr.getFalseExpr())};
+  const std::array sides{std::pair(build_.newLabel(), expr.getTrueExpr()),
+                         std::pair(build_.newLabel(), expr.getFalseExpr())};
   const Label done = build_.newLabel();
   const BlockId first = build_.nextBlock() - 1;
   condition(expr.getCond(), sides[0].first, sides[1].first);
@@ -400,7 +413,8 @@ void FunctionLowering::condition(const Expr* expr, Label onTrue, Label onFalse) 
     const size_t outer = cleanups_.size();
     condition(logical->getRHS(), onTrue, onFalse);
     cleanups_.resize(outer);
-  } else if (const auto* negated = dyn_cast_or_null<UnaryOperator>(inner); negated && negated->getOpcode() == UO_LNot) {
+  } else if (const auto* negated = dyn_cast_or_null<UnaryOperator>(inner);
+             negated && negated->getOpcode() == UO_LNot) {
     condition(negated->getSubExpr(), onFalse, onTrue);
   } else {
     const OpId value = expression(expr);

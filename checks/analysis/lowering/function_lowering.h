@@ -11,7 +11,8 @@ namespace cuda_tidy {
 /// constructed or what value an expression has, and gives up on code that does not compile.
 class FunctionLowering {
 public:
-  FunctionLowering(UnitLowering& unit, Function& function) : unit_(unit), function_(function), build_(function) {}
+  FunctionLowering(UnitLowering& unit, Function& function)
+      : unit_(unit), function_(function), build_(function) {}
 
   void lowerFunction(const clang::FunctionDecl& decl);
   void lowerInitializers(llvm::ArrayRef<const clang::VarDecl*> globals);
@@ -52,8 +53,8 @@ private:
   void compound(const clang::CompoundStmt& block, const clang::Stmt* except = nullptr);
   void declare(const clang::VarDecl& variable);
   void ifStatement(const clang::IfStmt& stmt);
-  void loop(const clang::DeclStmt* conditionVariable, const clang::Expr* condition, const clang::DeclStmt* item,
-            const clang::Stmt* inside, const clang::Expr* step);
+  void loop(const clang::DeclStmt* conditionVariable, const clang::Expr* condition,
+            const clang::DeclStmt* item, const clang::Stmt* inside, const clang::Expr* step);
   void doLoop(const clang::DoStmt& stmt);
   void switchStatement(const clang::SwitchStmt& stmt);
   void tryStatement(const clang::CXXTryStmt& stmt);
@@ -100,7 +101,8 @@ private:
   // calls.cpp
   OpId call(const clang::CallExpr& expr, OpId result);
   OpId launch(const clang::CUDAKernelCallExpr& expr);
-  OpId unresolvedCall(const clang::Expr& expr, const clang::Expr* target, llvm::ArrayRef<const clang::Expr*> arguments);
+  OpId unresolvedCall(const clang::Expr& expr, const clang::Expr* target,
+                      llvm::ArrayRef<const clang::Expr*> arguments);
   void addArguments(CallParts& parts, llvm::ArrayRef<const clang::Expr*> arguments);
   OpId directCall(const CallParts& parts, bool isVirtual = false);
   OpId emitCall(OpKind kind, OpId target, const CallParts& parts, CallSite site, clang::SourceRange range);
@@ -109,7 +111,8 @@ private:
   // library.cpp
   std::optional<OpId> libraryCall(const CallParts& parts);
   std::optional<OpId> libraryFunction(llvm::StringRef name, const CallParts& parts);
-  std::optional<OpId> containerMethod(const clang::CXXRecordDecl& record, Space space, const CallParts& parts);
+  std::optional<OpId> containerMethod(const clang::CXXRecordDecl& record, Space space,
+                                      const CallParts& parts);
   std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const CallParts& parts);
   std::optional<OpId> functionWrapperMethod(const CallParts& parts);
   /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.

@@ -28,10 +28,12 @@ std::string className(QualType type) {
 
 /// Where a container keeps its elements; nothing if `record` is no container.
 std::optional<Space> containerSpace(const CXXRecordDecl& record, StringRef name) {
-  if (isOneOf(name, {"rmm::device_uvector", "rmm::device_buffer", "rmm::device_scalar"})) return Space::Device;
-  if (isOneOf(name, {"std::map", "std::unordered_map", "std::deque", "std::valarray"})) return Space::Pageable;
-  if (!isOneOf(name, {"std::vector", "std::basic_string", "thrust::detail::vector_base", "thrust::device_vector",
-                      "thrust::host_vector"}))
+  if (isOneOf(name, {"rmm::device_uvector", "rmm::device_buffer", "rmm::device_scalar"}))
+    return Space::Device;
+  if (isOneOf(name, {"std::map", "std::unordered_map", "std::deque", "std::valarray"}))
+    return Space::Pageable;
+  if (!isOneOf(name, {"std::vector", "std::basic_string", "thrust::detail::vector_base",
+                      "thrust::device_vector", "thrust::host_vector"}))
     return std::nullopt;
   return llvm::StringSwitch<Space>(className(typeArgument(record, name == "std::basic_string" ? 2 : 1)))
       .Case("std::allocator", Space::Pageable)
@@ -41,10 +43,11 @@ std::optional<Space> containerSpace(const CXXRecordDecl& record, StringRef name)
 
 /// A class that only wraps a pointer, which is then kept at the object's own address.
 bool isPointerClass(StringRef name) {
-  return isOneOf(name, {"std::unique_ptr", "std::shared_ptr", "std::__shared_ptr", "std::__shared_ptr_access",
-                        "std::span", "std::initializer_list", "std::reference_wrapper", "__gnu_cxx::__normal_iterator",
-                        "thrust::device_ptr", "thrust::pointer", "thrust::detail::normal_iterator",
-                        "thrust::iterator_adaptor", "thrust::iterator_facade"});
+  return isOneOf(name,
+                 {"std::unique_ptr", "std::shared_ptr", "std::__shared_ptr", "std::__shared_ptr_access",
+                  "std::span", "std::initializer_list", "std::reference_wrapper",
+                  "__gnu_cxx::__normal_iterator", "thrust::device_ptr", "thrust::pointer",
+                  "thrust::detail::normal_iterator", "thrust::iterator_adaptor", "thrust::iterator_facade"});
 }
 
 bool isPointerOperand(const Expr* expr) {
@@ -96,7 +99,8 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
   const std::string owner = plainName(record);
   const std::string name = methodName(*method);
   const OpId self = parts.values.front();
-  if (const std::optional<Space> space = containerSpace(record, owner)) return containerMethod(record, *space, parts);
+  if (const std::optional<Space> space = containerSpace(record, owner))
+    return containerMethod(record, *space, parts);
   if (isPointerClass(owner)) return pointerMethod(record, parts);
   if (owner == "std::function") return functionWrapperMethod(parts);
   if (owner == "std::_Swallow_assign" && parts.values.size() == 2)
@@ -105,7 +109,9 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
   if (owner == "std::array" && !record.field_empty()) {
     if (!isOneOf(name, {"data", "begin", "cbegin", "front", "operator[]", "at"})) return std::nullopt;
     const OpId first = member(member(self, **record.field_begin()), elementsMember);
-    return parts.values.size() == 1 ? first : build_.element(first, parts.values[1], unit_.sizeOf(typeArgument(record, 0)));
+    return parts.values.size() == 1
+               ? first
+               : build_.element(first, parts.values[1], unit_.sizeOf(typeArgument(record, 0)));
   }
   if (name != "constructor") return std::nullopt;
   if (owner == "dim3" && parts.values.size() == 4) {
@@ -125,7 +131,8 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
   const size_t count = parts.values.size();
   const ScalarType type = unit_.scalarType(parts.expression->getType());
   if (count == 0) return std::nullopt;
-  if (count == 1 && isOneOf(name, {"std::move", "std::forward", "std::addressof", "std::as_const", "std::launder"}))
+  if (count == 1 &&
+      isOneOf(name, {"std::move", "std::forward", "std::addressof", "std::as_const", "std::launder"}))
     return parts.values.front();
   if (isOneOf(name, {"__builtin_expect", "__builtin_assume_aligned"})) return parts.values.front();
   if (isOneOf(name, {"std::ref", "std::cref"})) return deliver(parts, parts.values.front());
@@ -136,7 +143,8 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
       is_contained({ScalarType::Signed, ScalarType::Unsigned}, type.kind)) {
     const OpId left = build_.convert(scalarOperand(parts, 0), type);
     const OpId right = build_.convert(scalarOperand(parts, 1), type);
-    return deliver(parts, build_.binary(name.ends_with("min") ? Operator::Minimum : Operator::Maximum, left, right, type));
+    return deliver(parts, build_.binary(name.ends_with("min") ? Operator::Minimum : Operator::Maximum, left,
+                                        right, type));
   }
   if (count == 2 && isOneOf(name, {"std::swap", "thrust::swap", "cuda::std::swap"})) {
     const uint32_t spare = build_.addVariable({});
@@ -164,11 +172,14 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
     const QualType made = typeArgument(*parts.expression->getType()->getAsCXXRecordDecl(), 0);
     const ArrayType* array = made.isNull() ? nullptr : made->getAsArrayTypeUnsafe();
     if (!array || !array->getElementType()->isScalarType()) return std::nullopt;
-    const OpId bytes = build_.binary(Operator::Multiply, parts.values[0],
-                                     build_.constant(unit_.sizeOf(array->getElementType()), sizeType), sizeType);
+    const OpId bytes =
+        build_.binary(Operator::Multiply, parts.values[0],
+                      build_.constant(unit_.sizeOf(array->getElementType()), sizeType), sizeType);
     return deliver(parts, build_.add(OpKind::New, bytes, 0, pointerType, span(*parts.expression)));
   }
-  if (count == 2 && isOneOf(name, {"__gnu_cxx::operator!=", "__gnu_cxx::operator==", "std::operator==", "std::operator!="}) &&
+  if (count == 2 &&
+      isOneOf(name,
+              {"__gnu_cxx::operator!=", "__gnu_cxx::operator==", "std::operator==", "std::operator!="}) &&
       isPointerOperand(parts.expressions[0]) && isPointerOperand(parts.expressions[1])) {
     const OpId left = scalarOperand(parts, 0);
     const OpId differ = build_.binary(Operator::NotEqual, left, scalarOperand(parts, 1), boolType);
@@ -177,7 +188,8 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
   return std::nullopt;
 }
 
-std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& record, Space space, const CallParts& parts) {
+std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& record, Space space,
+                                                      const CallParts& parts) {
   const std::string name = methodName(*parts.callee);
   const OpId self = parts.values.front();
   const size_t count = parts.values.size() - 1;
@@ -187,30 +199,35 @@ std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& recor
   const auto storage = [&] {
     // Only these promise that there is nothing past the last element.
     const bool isExact = record.getName().contains("vector") || record.getName() == "device_buffer";
-    return build_.add(OpKind::Storage, {self, build_.constant(isExact ? itemSize : 0)}, static_cast<int64_t>(space),
-                      pointerType, span(parts.expressions.front() ? *parts.expressions.front() : *parts.expression));
+    return build_.add(OpKind::Storage, {self, build_.constant(isExact ? itemSize : 0)},
+                      static_cast<int64_t>(space), pointerType,
+                      span(parts.expressions.front() ? *parts.expressions.front() : *parts.expression));
   };
   const auto anyItem = [&] { return build_.element(storage(), build_.unknown(), itemSize); };
   const auto setSize = [&](OpId size) { build_.store(member(self, sizeMember), size, 8); };
-  const bool takesSize = count != 0 && parts.expressions[1]->isPRValue() && parts.expressions[1]->getType()->isIntegerType();
+  const bool takesSize =
+      count != 0 && parts.expressions[1]->isPRValue() && parts.expressions[1]->getType()->isIntegerType();
   // Thrust's references copy across on their own, so using one touches no memory here.
-  const bool isProxy = parts.result != none && className(parts.expression->getType()) == "thrust::device_reference";
+  const bool isProxy =
+      parts.result != none && className(parts.expression->getType()) == "thrust::device_reference";
 
   if (isOneOf(name, {"data", "c_str", "begin", "cbegin", "front"}) && !isMap)
     return parts.expression->isGLValue() ? storage() : deliver(parts, storage());
   if (isOneOf(name, {"end", "cend"}) && !isMap) return deliver(parts, anyItem());
-  if (name == "back" || (isMap && isOneOf(name, {"operator[]", "at"}))) return isProxy ? deliver(parts, anyItem()) : anyItem();
+  if (name == "back" || (isMap && isOneOf(name, {"operator[]", "at"})))
+    return isProxy ? deliver(parts, anyItem()) : anyItem();
   if (isOneOf(name, {"operator[]", "at"}) && takesSize) {
     const OpId item = build_.element(storage(), parts.values[1], itemSize);
     return isProxy ? deliver(parts, item) : item;
   }
   if (isOneOf(name, {"size", "length"})) return build_.load(member(self, sizeMember), sizeType, 8);
   if (name == "empty") return build_.negation(build_.load(member(self, sizeMember), sizeType, 8));
-  if (name == "constructor" && (count == 0 || takesSize) && (itemType.isNull() || !isAggregate(itemType) ||
-                                                              itemType.isPODType(unit_.context()))) {
+  if (name == "constructor" && (count == 0 || takesSize) &&
+      (itemType.isNull() || !isAggregate(itemType) || itemType.isPODType(unit_.context()))) {
     build_.add(OpKind::Forget, self);
     setSize(takesSize ? parts.values[1] : build_.unknown());
-    if (count >= 2 && !itemType.isNull() && itemType->isPointerType() && isPointerOperand(parts.expressions[2]))
+    if (count >= 2 && !itemType.isNull() && itemType->isPointerType() &&
+        isPointerOperand(parts.expressions[2]))
       assignOperand(anyItem(), parts, 2);
     return self;
   }
@@ -238,7 +255,8 @@ std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record,
   const auto itemSize = [&] {
     const QualType item = typeArgument(record, 0);
     if (item.isNull() || isThrust) return int64_t{0};
-    return unit_.sizeOf(record.getName() == "__normal_iterator" ? item->getPointeeType() : unit_.context().getBaseElementType(item));
+    return unit_.sizeOf(record.getName() == "__normal_iterator" ? item->getPointeeType()
+                                                                : unit_.context().getBaseElementType(item));
   };
 
   if (isOneOf(name, {"constructor", "operator=", "reset"})) {
@@ -250,8 +268,10 @@ std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record,
     build_.store(self, pointer, 8);
     return self;
   }
-  if (isOneOf(name, {"get", "data", "begin", "base", "operator->", "operator*", "front"}) || isa<CXXConversionDecl>(parts.callee)) {
-    if (parts.expression->getType()->isBooleanType() && parts.expression->isPRValue()) return build_.convert(held(), boolType);
+  if (isOneOf(name, {"get", "data", "begin", "base", "operator->", "operator*", "front"}) ||
+      isa<CXXConversionDecl>(parts.callee)) {
+    if (parts.expression->getType()->isBooleanType() && parts.expression->isPRValue())
+      return build_.convert(held(), boolType);
     return parts.expression->isGLValue() && name != "base" ? held() : deliver(parts, held());
   }
   if (name == "release") {

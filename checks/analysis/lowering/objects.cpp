@@ -14,8 +14,8 @@ constexpr size_t longestFollowedList = 32;
 } // namespace
 
 OpId FunctionLowering::temporary(QualType type, const Stmt* scope) {
-  const uint32_t variable =
-      build_.addVariable({.bytes = unit_.sizeOf(type), .type = unit_.scalarType(type), .isArray = type->isArrayType()});
+  const uint32_t variable = build_.addVariable(
+      {.bytes = unit_.sizeOf(type), .type = unit_.scalarType(type), .isArray = type->isArrayType()});
   if (type.isDestructedType() != QualType::DK_none)
     cleanups_.push_back({.variable = variable, .type = type, .scope = scope});
   return build_.local(variable);
@@ -30,16 +30,20 @@ void FunctionLowering::initialize(OpId address, const Expr* init) {
   };
   if (const auto* full = dyn_cast<FullExpr>(init)) return initialize(address, full->getSubExpr());
   if (isa<StringLiteral>(init) && init->isPRValue()) return void(build_.add(OpKind::Forget, address));
-  if (init->isGLValue() || !isAggregate(type)) return build_.store(address, expression(init), unit_.sizeOf(type));
+  if (init->isGLValue() || !isAggregate(type))
+    return build_.store(address, expression(init), unit_.sizeOf(type));
 
-  if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(init)) return initialize(address, bound->getSubExpr());
+  if (const auto* bound = dyn_cast<CXXBindTemporaryExpr>(init))
+    return initialize(address, bound->getSubExpr());
   if (const auto* given = dyn_cast<CXXDefaultArgExpr>(init)) return initialize(address, given->getExpr());
   if (const auto* given = dyn_cast<CXXDefaultInitExpr>(init)) return initialize(address, given->getExpr());
-  if (const auto* literal = dyn_cast<CompoundLiteralExpr>(init)) return initialize(address, literal->getInitializer());
+  if (const auto* literal = dyn_cast<CompoundLiteralExpr>(init))
+    return initialize(address, literal->getInitializer());
   if (const auto* construction = dyn_cast<CXXConstructExpr>(init)) return construct(address, *construction);
   if (const auto* lambda = dyn_cast<LambdaExpr>(init)) return closure(address, *lambda);
   if (const auto* invocation = dyn_cast<CallExpr>(init)) return void(call(*invocation, address));
-  if (const auto* conditional = dyn_cast<AbstractConditionalOperator>(init)) return void(choice(*conditional, address));
+  if (const auto* conditional = dyn_cast<AbstractConditionalOperator>(init))
+    return void(choice(*conditional, address));
   if (isa<ImplicitValueInitExpr>(init)) return void(build_.add(OpKind::Zero, address));
   if (const auto* cast = dyn_cast<CastExpr>(init)) {
     if (cast->getCastKind() == CK_LValueToRValue) return copyFrom(cast->getSubExpr());
@@ -57,8 +61,8 @@ void FunctionLowering::initialize(OpId address, const Expr* init) {
   if (const auto* operation = dyn_cast<BinaryOperator>(init))
     return void(build_.add(OpKind::CopyObject, {address, binary(*operation)}));
   if (const auto* access = dyn_cast<MemberExpr>(init); access && isa<FieldDecl>(access->getMemberDecl()))
-    return void(build_.add(OpKind::CopyObject,
-                           {address, member(expression(access->getBase()), *cast<FieldDecl>(access->getMemberDecl()))}));
+    return void(build_.add(OpKind::CopyObject, {address, member(expression(access->getBase()),
+                                                                *cast<FieldDecl>(access->getMemberDecl()))}));
   build_.add(OpKind::Forget, {address, unmodelled(*init)});
 }
 
@@ -72,14 +76,16 @@ void FunctionLowering::initializeFromList(OpId address, QualType type, ArrayRef<
     build_.add(itemType.isPODType(unit_.context()) ? OpKind::Zero : OpKind::Forget, address);
     const OpId first = member(address, elementsMember);
     for (const auto [index, item] : llvm::enumerate(items))
-      initialize(build_.element(first, build_.constant(static_cast<int64_t>(index)), unit_.sizeOf(itemType)), item);
+      initialize(build_.element(first, build_.constant(static_cast<int64_t>(index)), unit_.sizeOf(itemType)),
+                 item);
     return;
   }
   const RecordDecl* record = type->getAsRecordDecl();
   const auto next = [&](OpId target) {
     // In a default member initializer, `this` is the object being built.
-    const llvm::SaveAndRestore self(initializedObject_,
-                                    isa_and_present<CXXDefaultInitExpr>(items.front()) ? address : initializedObject_);
+    const llvm::SaveAndRestore self(initializedObject_, isa_and_present<CXXDefaultInitExpr>(items.front())
+                                                            ? address
+                                                            : initializedObject_);
     initialize(target, items.consume_front());
   };
   if (record->isUnion()) {
@@ -107,7 +113,8 @@ void FunctionLowering::construct(OpId address, const CXXConstructExpr& expr) {
       build_.add(OpKind::CopyObject, {address, source}, 0, {}, span(expr));
     return;
   }
-  if (expr.getType()->isArrayType()) address = build_.element(member(address, elementsMember), build_.unknown(), 0);
+  if (expr.getType()->isArrayType())
+    address = build_.element(member(address, elementsMember), build_.unknown(), 0);
   CallParts parts{.expression = &expr, .callee = &constructor, .expressions = {nullptr}, .values = {address}};
   addArguments(parts, {expr.getArgs(), expr.getNumArgs()});
   directCall(parts);
@@ -116,7 +123,8 @@ void FunctionLowering::construct(OpId address, const CXXConstructExpr& expr) {
 void FunctionLowering::closure(OpId address, const LambdaExpr& lambda) {
   for (const auto [field, init] : llvm::zip(lambda.getLambdaClass()->fields(), lambda.capture_inits()))
     initialize(member(address, *field), init);
-  if (!lambda.isGenericLambda()) build_.store(member(address, callMember), functionAddress(*lambda.getCallOperator()), 8);
+  if (!lambda.isGenericLambda())
+    build_.store(member(address, callMember), functionAddress(*lambda.getCallOperator()), 8);
 }
 
 OpId FunctionLowering::newExpression(const CXXNewExpr& expr) {
@@ -129,7 +137,8 @@ OpId FunctionLowering::newExpression(const CXXNewExpr& expr) {
   } else {
     OpId bytes = size != 0 ? build_.constant(size, sizeType) : build_.unknown();
     if (const std::optional<const Expr*> count = expr.getArraySize())
-      bytes = build_.binary(Operator::Multiply, build_.convert(expression(*count), sizeType), bytes, sizeType);
+      bytes =
+          build_.binary(Operator::Multiply, build_.convert(expression(*count), sizeType), bytes, sizeType);
     if (allocator && !unit_.isLibrary(*allocator->getMostRecentDecl())) {
       CallParts parts{.expression = &expr, .callee = allocator, .expressions = {nullptr}, .values = {bytes}};
       addArguments(parts, {const_cast<CXXNewExpr&>(expr).getPlacementArgs(), expr.getNumPlacementArgs()});
@@ -138,8 +147,10 @@ OpId FunctionLowering::newExpression(const CXXNewExpr& expr) {
       address = build_.add(OpKind::New, bytes, 0, pointerType, span(expr));
     }
   }
-  if (!expr.isArray()) initialize(address, expr.getInitializer());
-  else if (expr.hasInitializer()) build_.add(OpKind::Forget, address);
+  if (!expr.isArray())
+    initialize(address, expr.getInitializer());
+  else if (expr.hasInitializer())
+    build_.add(OpKind::Forget, address);
   return address;
 }
 
@@ -151,8 +162,10 @@ OpId FunctionLowering::deleteExpression(const CXXDeleteExpr& expr) {
   if (expr.isArrayForm() || (record && record->hasDefinition() && record->isPolymorphic()))
     build_.add(OpKind::Release, address);
   if (!expr.isArrayForm()) destroy(address, expr.getDestroyedType(), expr.getSourceRange());
-  if (unit_.isLibrary(*deallocator->getMostRecentDecl())) return build_.add(OpKind::Delete, address, 0, {}, span(expr));
-  return directCall({.expression = &expr, .callee = deallocator, .expressions = {expr.getArgument()}, .values = {address}});
+  if (unit_.isLibrary(*deallocator->getMostRecentDecl()))
+    return build_.add(OpKind::Delete, address, 0, {}, span(expr));
+  return directCall(
+      {.expression = &expr, .callee = deallocator, .expressions = {expr.getArgument()}, .values = {address}});
 }
 
 } // namespace cuda_tidy

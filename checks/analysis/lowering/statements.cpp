@@ -19,7 +19,8 @@ void FunctionLowering::lowerInitializers(ArrayRef<const VarDecl*> globals) {
   for (const VarDecl* variable : globals) {
     const QualType type = variable->getType();
     const bool isPlainData = type->getBaseElementTypeUnsafe()->isArithmeticType();
-    if (isPlainData && (type->isArrayType() || type.isConstQualified()) && variable->hasConstantInitialization())
+    if (isPlainData && (type->isArrayType() || type.isConstQualified()) &&
+        variable->hasConstantInitialization())
       continue;
     initialize(build_.add(OpKind::Global, {}, unit_.global(*variable), pointerType), variable->getInit());
     endScope(0, variable->getEndLoc());
@@ -46,7 +47,8 @@ void FunctionLowering::declareParameters(const FunctionDecl& decl) {
                                                   .isStream = handle && handle->getName() == "CUstream_st"});
     locals_[parameter] = {.variable = variable, .isIndirect = isIndirect};
   }
-  if (isAggregate(decl.getReturnType())) resultVariable_ = build_.addVariable({.bytes = 8, .type = pointerType});
+  if (isAggregate(decl.getReturnType()))
+    resultVariable_ = build_.addVariable({.bytes = 8, .type = pointerType});
   function_.parameterCount = function_.variables.size();
 }
 
@@ -120,8 +122,8 @@ void FunctionLowering::statement(const Stmt* stmt) {
   case Stmt::CXXForRangeStmtClass: {
     const auto* each = cast<CXXForRangeStmt>(stmt);
     return scoped(stmt, [&] {
-      for (const Stmt* setup :
-           std::array<const Stmt*, 4>{each->getInit(), each->getRangeStmt(), each->getBeginStmt(), each->getEndStmt()})
+      for (const Stmt* setup : std::array<const Stmt*, 4>{each->getInit(), each->getRangeStmt(),
+                                                          each->getBeginStmt(), each->getEndStmt()})
         statement(setup);
       loop(nullptr, each->getCond(), each->getLoopVarStmt(), each->getBody(), each->getInc());
     });
@@ -143,7 +145,8 @@ void FunctionLowering::statement(const Stmt* stmt) {
       build_.jump(target->label);
     }
     return;
-  case Stmt::ReturnStmtClass: return returnStatement(cast<ReturnStmt>(stmt)->getRetValue(), stmt->getSourceRange());
+  case Stmt::ReturnStmtClass:
+    return returnStatement(cast<ReturnStmt>(stmt)->getRetValue(), stmt->getSourceRange());
   case Stmt::CXXTryStmtClass: return tryStatement(*cast<CXXTryStmt>(stmt));
   case Stmt::GCCAsmStmtClass: return assembly(*cast<AsmStmt>(stmt));
   case Stmt::AttributedStmtClass: return statement(cast<AttributedStmt>(stmt)->getSubStmt());
@@ -157,7 +160,8 @@ void FunctionLowering::declare(const VarDecl& variable) {
   const QualType type = variable.getType();
   if (!variable.hasLocalStorage()) {
     // A static is initialised on some calls only.
-    if (!init || hasCudaMark(variable, "shared") || (type->isArithmeticType() && variable.hasConstantInitialization()) ||
+    if (!init || hasCudaMark(variable, "shared") ||
+        (type->isArithmeticType() && variable.hasConstantInitialization()) ||
         (type->isArrayType() && type->getBaseElementTypeUnsafe()->isArithmeticType()))
       return;
     const Label first = build_.newLabel();
@@ -170,19 +174,23 @@ void FunctionLowering::declare(const VarDecl& variable) {
   }
   const size_t outer = cleanups_.size();
   const bool isResult = variable.isNRVOVariable() && resultVariable_ != none;
-  const uint32_t index = isResult ? resultVariable_
-                                  : build_.addVariable({.name = unit_.span(variable.getLocation()),
-                                                        .bytes = type->isReferenceType() ? 8 : unit_.sizeOf(type),
-                                                        .type = unit_.scalarType(type),
-                                                        .isArray = type->isArrayType()});
+  const uint32_t index = isResult
+                             ? resultVariable_
+                             : build_.addVariable({.name = unit_.span(variable.getLocation()),
+                                                   .bytes = type->isReferenceType() ? 8 : unit_.sizeOf(type),
+                                                   .type = unit_.scalarType(type),
+                                                   .isArray = type->isArrayType()});
   locals_[&variable] = {.variable = index, .isIndirect = isResult || type->isReferenceType()};
-  if (init) initialize(isResult ? build_.load(build_.local(index), pointerType, 8) : build_.local(index), init);
+  if (init)
+    initialize(isResult ? build_.load(build_.local(index), pointerType, 8) : build_.local(index), init);
 
   // Temporaries end here, unless the variable extends their life.
-  const auto temporaries = std::stable_partition(cleanups_.begin() + static_cast<ptrdiff_t>(outer), cleanups_.end(),
-                                                 [](const Cleanup& cleanup) { return cleanup.scope != nullptr; });
+  const auto temporaries =
+      std::stable_partition(cleanups_.begin() + static_cast<ptrdiff_t>(outer), cleanups_.end(),
+                            [](const Cleanup& cleanup) { return cleanup.scope != nullptr; });
   endScope(temporaries - cleanups_.begin(), variable.getEndLoc());
-  if (!isResult && !type->isReferenceType()) cleanups_.push_back({.variable = index, .type = type, .scope = scope_});
+  if (!isResult && !type->isReferenceType())
+    cleanups_.push_back({.variable = index, .type = type, .scope = scope_});
   if (const auto* bindings = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl* binding : bindings->bindings())
       if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
@@ -216,12 +224,15 @@ void FunctionLowering::loop(const DeclStmt* conditionVariable, const Expr* condi
   const Label done = build_.newLabel();
   build_.place(top);
   statement(conditionVariable);
-  if (condition) this->condition(condition, enter, done);
-  else if (item) build_.branch(build_.unknown(), enter, done);
+  if (condition)
+    this->condition(condition, enter, done);
+  else if (item)
+    build_.branch(build_.unknown(), enter, done);
   build_.place(enter);
   {
     const llvm::SaveAndRestore breaks(breakTarget_, {{.label = done, .cleanupCount = cleanups_.size()}});
-    const llvm::SaveAndRestore continues(continueTarget_, {{.label = next, .cleanupCount = cleanups_.size()}});
+    const llvm::SaveAndRestore continues(continueTarget_,
+                                         {{.label = next, .cleanupCount = cleanups_.size()}});
     if (inside)
       scoped(inside, [&] {
         statement(item);
@@ -241,7 +252,8 @@ void FunctionLowering::doLoop(const DoStmt& stmt) {
   build_.place(top);
   {
     const llvm::SaveAndRestore breaks(breakTarget_, {{.label = done, .cleanupCount = cleanups_.size()}});
-    const llvm::SaveAndRestore continues(continueTarget_, {{.label = next, .cleanupCount = cleanups_.size()}});
+    const llvm::SaveAndRestore continues(continueTarget_,
+                                         {{.label = next, .cleanupCount = cleanups_.size()}});
     body(stmt.getBody());
   }
   build_.place(next);
@@ -256,16 +268,17 @@ void FunctionLowering::switchStatement(const SwitchStmt& stmt) {
   const Label done = build_.newLabel();
   Label fallback = done;
   SmallVector<const SwitchCase*> cases;
-  for (const SwitchCase* each = stmt.getSwitchCaseList(); each; each = each->getNextSwitchCase()) cases.push_back(each);
+  for (const SwitchCase* each = stmt.getSwitchCaseList(); each; each = each->getNextSwitchCase())
+    cases.push_back(each);
   for (const SwitchCase* each : llvm::reverse(cases)) {
     const auto* single = dyn_cast<CaseStmt>(each);
     if (!single) {
       fallback = labelOf(each);
       continue;
     }
-    const OpId differs = single->caseStmtIsGNURange()
-                             ? build_.unknown(value)
-                             : build_.binary(Operator::NotEqual, value, expression(single->getLHS()), boolType);
+    const OpId differs = single->caseStmtIsGNURange() ? build_.unknown(value)
+                                                      : build_.binary(Operator::NotEqual, value,
+                                                                      expression(single->getLHS()), boolType);
     const Label next = build_.newLabel();
     build_.branch(differs, next, labelOf(each), span(*stmt.getCond()));
     build_.place(next);
@@ -298,8 +311,8 @@ void FunctionLowering::returnStatement(const Expr* result, SourceRange range) {
   SmallVector<OpId, 1> operands;
   if (result && resultVariable_ != none) {
     const auto* copy = dyn_cast<CXXConstructExpr>(result->IgnoreImplicit());
-    const auto* named =
-        dyn_cast<DeclRefExpr>((copy && copy->getNumArgs() != 0 ? copy->getArg(0) : result)->IgnoreParenImpCasts());
+    const auto* named = dyn_cast<DeclRefExpr>(
+        (copy && copy->getNumArgs() != 0 ? copy->getArg(0) : result)->IgnoreParenImpCasts());
     const auto local = named ? locals_.find(named->getDecl()) : locals_.end();
     if (local == locals_.end() || local->second.variable != resultVariable_)
       initialize(build_.load(build_.local(resultVariable_), pointerType, 8), result);
@@ -309,7 +322,8 @@ void FunctionLowering::returnStatement(const Expr* result, SourceRange range) {
   }
   runCleanups(0, range);
   cleanups_.resize(outer);
-  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(decl_)) destroyMembers(*destructor->getParent(), range);
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(decl_))
+    destroyMembers(*destructor->getParent(), range);
   build_.leave(OpKind::Return, operands, unit_.span(range));
 }
 
@@ -326,10 +340,12 @@ void FunctionLowering::gotoStatement(const GotoStmt& stmt) {
 
 void FunctionLowering::assembly(const AsmStmt& stmt) {
   CallParts parts;
-  for (const Expr* operand : llvm::concat<const Expr* const>(stmt.outputs(), stmt.inputs())) addArguments(parts, operand);
+  for (const Expr* operand : llvm::concat<const Expr* const>(stmt.outputs(), stmt.inputs()))
+    addArguments(parts, operand);
   // The callee's name carries the instructions.
   const uint32_t callee = unit_.unresolvedCallee("asm " + cast<GCCAsmStmt>(stmt).getAsmString());
-  emitCall(OpKind::Call, build_.add(OpKind::Function, {}, callee, pointerType), parts, {}, stmt.getSourceRange());
+  emitCall(OpKind::Call, build_.add(OpKind::Function, {}, callee, pointerType), parts, {},
+           stmt.getSourceRange());
 }
 
 FunctionLowering::Label FunctionLowering::labelOf(const void* target) {
@@ -354,20 +370,22 @@ void FunctionLowering::endScope(size_t keep, SourceRange where) {
 
 void FunctionLowering::destroy(OpId address, QualType type, SourceRange where) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !record->getDestructor()) return;
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !record->getDestructor())
+    return;
   // What a library's destructor, or a loop of destructors, frees is not followed.
   if (unit_.isLibrary(*record) || type->isArrayType()) build_.add(OpKind::Release, address);
   if (unit_.isLibrary(*record)) return;
   if (type->isArrayType()) address = build_.element(member(address, elementsMember), build_.unknown(), 0);
-  emitCall(OpKind::Call, functionAddress(*record->getDestructor()), {.expressions = {nullptr}, .values = {address}},
-           {}, where);
+  emitCall(OpKind::Call, functionAddress(*record->getDestructor()),
+           {.expressions = {nullptr}, .values = {address}}, {}, where);
 }
 
 void FunctionLowering::destroyMembers(const CXXRecordDecl& record, SourceRange where) {
   if (record.isUnion()) return;
   for (const FieldDecl* field : llvm::reverse(llvm::to_vector(record.fields())))
     if (isAggregate(field->getType())) destroy(member(thisPointer(), *field), field->getType(), where);
-  for (const CXXBaseSpecifier& base : llvm::reverse(record.bases())) destroy(thisPointer(), base.getType(), where);
+  for (const CXXBaseSpecifier& base : llvm::reverse(record.bases()))
+    destroy(thisPointer(), base.getType(), where);
 }
 
 } // namespace cuda_tidy

@@ -4,6 +4,7 @@
 #include "checks/cuda/api.h"
 #include "support/path.h"
 
+#include <clang/AST/DeclFriend.h>
 #include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
 
@@ -20,7 +21,8 @@ constexpr size_t hostInstanceLimit = 512;
 
 Side sideOf(const FunctionDecl& function) {
   if (function.hasAttr<CUDAGlobalAttr>()) return Side::Kernel;
-  if (hasCudaMark(function, "device")) return hasCudaMark(function, "host") ? Side::HostAndDevice : Side::Device;
+  if (hasCudaMark(function, "device"))
+    return hasCudaMark(function, "host") ? Side::HostAndDevice : Side::Device;
   if (const auto* outer = dyn_cast_or_null<FunctionDecl>(function.getParentFunctionOrMethod()))
     return sideOf(*outer) == Side::Kernel ? Side::Device : sideOf(*outer);
   return Side::Host;
@@ -28,7 +30,8 @@ Side sideOf(const FunctionDecl& function) {
 
 Space spaceOf(const VarDecl& variable) {
   if (hasCudaMark(variable, "managed")) return Space::Managed;
-  if (hasCudaMark(variable, "shared")) return variable.hasExternalStorage() ? Space::DynamicShared : Space::Shared;
+  if (hasCudaMark(variable, "shared"))
+    return variable.hasExternalStorage() ? Space::DynamicShared : Space::Shared;
   if (hasCudaMark(variable, "device") || hasCudaMark(variable, "constant")) return Space::DeviceVariable;
   return Space::Pageable;
 }
@@ -50,7 +53,8 @@ bool Libraries::contain(SourceLocation location) {
   if (!isNew || !sources_.isInSystemHeader(location)) return known->second;
   const OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
   const auto isIn = [&](StringRef folder) { return isWithin(entry->getName(), folder); };
-  if (!entry || entry->getName().contains("/c++/") || llvm::any_of(toolkitDirs_, isIn)) return known->second = true;
+  if (!entry || entry->getName().contains("/c++/") || llvm::any_of(toolkitDirs_, isIn))
+    return known->second = true;
   const StringRef text = sources_.getBufferData(file);
   return known->second = !text.contains("cudaGetLastError") && !text.contains("cudaPeekAtLastError");
 }
@@ -90,12 +94,14 @@ Symbol signatureOf(QualType functionType) {
   policy.SuppressTagKeyword = true;
   std::string parameters;
   for (const QualType type : prototype->param_types())
-    parameters += type.getCanonicalType().getNonReferenceType().getUnqualifiedType().getAsString(policy) + ",";
+    parameters +=
+        type.getCanonicalType().getNonReferenceType().getUnqualifiedType().getAsString(policy) + ",";
   return symbolOf(parameters);
 }
 
 UnitLowering::UnitLowering(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors)
-    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), libraries_(libraries), errors_(errors) {}
+    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), libraries_(libraries),
+      errors_(errors) {}
 
 bool UnitLowering::isLibrary(const Decl& decl) const { return libraries_.contain(decl.getLocation()); }
 
@@ -134,10 +140,13 @@ Span UnitLowering::fileSpan(CharSourceRange range) {
   auto [endFile, end] = sources_.getDecomposedLoc(range.getEnd());
   const OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
   if (!entry) return {};
-  if (range.isTokenRange()) end += Lexer::MeasureTokenLength(range.getEnd(), sources_, context_.getLangOpts());
+  if (range.isTokenRange())
+    end += Lexer::MeasureTokenLength(range.getEnd(), sources_, context_.getLangOpts());
   if (endFile != file || end <= begin) end = begin + 1;
   const auto [known, isNew] = files_.try_emplace(file, unit_.files.size());
-  if (isNew) unit_.files.push_back({.path = canonicalPath(entry->getName()), .isSystem = sources_.isInSystemHeader(range.getBegin())});
+  if (isNew)
+    unit_.files.push_back(
+        {.path = canonicalPath(entry->getName()), .isSystem = sources_.isInSystemHeader(range.getBegin())});
   return {.file = known->second, .begin = begin, .end = end};
 }
 
@@ -158,7 +167,8 @@ Span UnitLowering::spelling(SourceRange range) {
   if (range.isInvalid() || (range.getBegin().isFileID() && range.getEnd().isFileID())) return {};
   const SourceLocation last = sources_.getSpellingLoc(range.getEnd());
   if (last == sources_.getFileLoc(range.getEnd()) &&
-      Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range), sources_, context_.getLangOpts()).isValid())
+      Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range), sources_, context_.getLangOpts())
+          .isValid())
     return {};
   const Span first = fileSpan(CharSourceRange::getTokenRange(sources_.getSpellingLoc(range.getBegin())));
   return first ? first : span(range);
@@ -181,8 +191,9 @@ const FunctionDecl* UnitLowering::instantiate(const FunctionDecl& function) {
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
   if (pattern && pattern != &function && pattern->hasBody() && !isLibrary(*pattern)) {
     const Span source = span(pattern->getSourceRange());
-    const size_t limit =
-        sideOf(function) == Side::Host ? hostInstanceLimit : 1 + (deviceInstanceBytes / (source.end - source.begin + 1));
+    const size_t limit = sideOf(function) == Side::Host
+                             ? hostInstanceLimit
+                             : 1 + (deviceInstanceBytes / (source.end - source.begin + 1));
     if (++instanceCounts_[pattern->getCanonicalDecl()] <= limit && !function.hasBody())
       sema_.InstantiateFunctionDefinition(function.getPointOfInstantiation().isValid()
                                               ? function.getPointOfInstantiation()
@@ -211,7 +222,8 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
   } else if (!callee.isLibrary) {
     const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
     callee.symbol = linkSymbol(function);
-    callee.isElided = function.isDefined() || (pattern && pattern->isDefined() && function.isImplicitlyInstantiable());
+    callee.isElided =
+        function.isDefined() || (pattern && pattern->isDefined() && function.isImplicitlyInstantiable());
   }
   if (!callee.isLibrary) callee.signature = dispatchSignature(function);
   if (const auto* bounds = function.getMostRecentDecl()->getAttr<CUDALaunchBoundsAttr>())
@@ -234,7 +246,8 @@ uint32_t UnitLowering::unresolvedCallee(StringRef name) {
 uint32_t UnitLowering::global(const VarDecl& variable) {
   const auto [known, isNew] = indexes_.try_emplace(variable.getCanonicalDecl(), unit_.globals.size());
   if (!isNew) return known->second;
-  const VarDecl* definition = variable.getDefinition() ? variable.getDefinition() : variable.getActingDefinition();
+  const VarDecl* definition =
+      variable.getDefinition() ? variable.getDefinition() : variable.getActingDefinition();
   const VarDecl& best = definition ? *definition : variable;
   unit_.globals.push_back({.symbol = linkSymbol(variable),
                            .name = span(best.getLocation()),
@@ -295,17 +308,22 @@ void UnitLowering::collect(const Decl& decl) {
     if (generic->getTemplatedDecl()) collect(*generic->getTemplatedDecl());
     if (const auto* functions = dyn_cast<FunctionTemplateDecl>(generic))
       for (const FunctionDecl* instance : functions->specializations())
-        if (instance->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition) callee(*instance);
+        if (instance->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition)
+          callee(*instance);
   } else if (const auto* befriended = dyn_cast<FriendDecl>(&decl)) {
     if (befriended->getFriendDecl()) collect(*befriended->getFriendDecl());
   } else if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
     if (!function->doesThisDeclarationHaveABody() || function->isDefaulted()) return;
-    if (!function->isTemplated()) callee(*function);
-    else if (sideOf(*function) == Side::Host) patterns_.push_back(function);
+    if (!function->isTemplated())
+      callee(*function);
+    else if (sideOf(*function) == Side::Host)
+      patterns_.push_back(function);
   } else if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->isTemplated()) return;
-    if (spaceOf(*variable) != Space::Pageable) unit_.hasDeviceCode |= !variable->hasExternalStorage();
-    else if (variable->hasInit()) initializedGlobals_.push_back(variable);
+    if (spaceOf(*variable) != Space::Pageable)
+      unit_.hasDeviceCode |= !variable->hasExternalStorage();
+    else if (variable->hasInit())
+      initializedGlobals_.push_back(variable);
   } else if (const auto* scope = dyn_cast<DeclContext>(&decl)) {
     for (const Decl* inner : scope->noload_decls()) collect(*inner);
   }
@@ -349,6 +367,8 @@ Unit UnitLowering::run() {
   return std::move(unit_);
 }
 
-Unit lowerUnit(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors) { return UnitLowering(sema, libraries, errors).run(); }
+Unit lowerUnit(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors) {
+  return UnitLowering(sema, libraries, errors).run();
+}
 
 } // namespace cuda_tidy

@@ -23,7 +23,7 @@ find_package(CLI11 REQUIRED)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
-add_link_options(LINKER:--gc-sections,--as-needed)
+add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
 if(CUDA_TIDY_SANITIZER)
   add_compile_options(-fsanitize=${CUDA_TIDY_SANITIZER} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CUDA_TIDY_SANITIZER})

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t mostNotes = 3;
 
 constexpr Check check{
-    .name = "incomplete-analysis",
+    .name = incompleteAnalysis,
     .summary = "a file could be analysed only in part, or not at all",
     .page =
         R"(A file that does not compile is still analysed as far as possible, but faults can hide in the parts that were lost.
@@ -38,7 +38,7 @@ const RegisterCheck registration(check);
 
 } // namespace
 
-Finding incompleteAnalysis(const Unit& unit, bool isAnalysed) {
+Finding describeProblems(const Unit& unit, bool isAnalysed) {
   const auto locate = [&](Span span) {
     return Location{.file = unit.files[span.file].path, .begin = span.begin, .end = span.end};
   };

@@ -6,6 +6,6 @@
 namespace cuda_tidy {
 
 /// The one finding for a unit that has problems.
-Finding incompleteAnalysis(const Unit& unit, bool isAnalysed);
+Finding describeProblems(const Unit& unit, bool isAnalysed);
 
 } // namespace cuda_tidy

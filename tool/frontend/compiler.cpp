@@ -11,7 +11,8 @@
 namespace cuda_tidy {
 
 EmbeddedFiles builtinHeaders();
-EmbeddedFiles preludeFiles();
+EmbeddedFiles nvccPrelude();
+EmbeddedFiles openMpHeader();
 
 namespace {
 
@@ -29,8 +30,9 @@ IntrusiveRefCntPtr<llvm::vfs::FileSystem> withEmbeddedFiles(const CompilerInput&
   };
   for (const EmbeddedFile& file : builtinHeaders())
     add(Twine(embeddedRoot) + "/include/" + file.name, file.text);
-  add(preludeFile, preludeFiles().front().text);
-  if (input.header) add(hoistedFile, *input.header);
+  add(Twine(embeddedRoot) + "/include/omp.h", openMpHeader().front().text);
+  add(preludeFile, nvccPrelude().front().text);
+  add(hoistedFile, input.hoisted);
   add(precompiledFile, input.precompiled);
   auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(input.disk);
   both->pushOverlay(std::move(memory));
@@ -45,7 +47,6 @@ void speakNvcc(CompilerInvocation& invocation, const CompilerInput& input) {
   language.GPURelocatableDeviceCode = true;
   // Lets kernels call any function: the prelude leaves __device__ functions unmarked.
   language.HIPStdPar = true;
-  invocation.getFrontendOpts().AuxTriple = "nvptx64-nvidia-cuda";
   // From 9.2, a launch is configured by __cudaPushCallConfiguration.
   invocation.getTargetOpts().SDKVersion = llvm::VersionTuple(12);
   std::vector<std::string>& forced = invocation.getPreprocessorOpts().Includes;
@@ -66,10 +67,10 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
                                      "-fno-spell-checking",
                                      "-x",
                                      dialect.language == Language::C ? "c" : "c++"};
-  if (!input.header)
+  if (!input.isPrecompiling)
     for (const std::string& flag : dialect.projectFlags) arguments.push_back(flag.c_str());
   for (const std::string& flag : dialect.libraryFlags) arguments.push_back(flag.c_str());
-  arguments.push_back(input.header ? hoistedFile : dialect.file.c_str());
+  arguments.push_back(input.isPrecompiling ? hoistedFile : dialect.file.c_str());
 
   DiagnosticOptions quiet;
   IgnoringDiagConsumer ignore;

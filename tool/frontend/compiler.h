@@ -6,15 +6,17 @@
 
 namespace cuda_tidy {
 
-/// The name under which CompilerInput::header is read.
+/// The name under which CompilerInput::hoisted is read.
 inline constexpr const char* hoistedFile = "/cuda-tidy-builtin/libraries.h";
 
 /// What Clang reads.
 struct CompilerInput {
   const Dialect& dialect;
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk;
-  /// If set, it is read in place of the dialect's file, and without the project's flags.
-  std::optional<llvm::StringRef> header;
+  /// The text that is, or was, precompiled.
+  llvm::StringRef hoisted;
+  /// That text is read in place of the dialect's file, and without the project's flags.
+  bool isPrecompiling = false;
   /// A precompiled header, which holds the prelude.
   llvm::StringRef precompiled;
 };

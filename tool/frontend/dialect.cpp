@@ -39,9 +39,9 @@ void addNvccMacros(const CompileCommand& command, Capability architecture, Diale
   for (const Capability each : virtualArchitectures(command))
     architectures.push_back(std::to_string(each * 10));
   std::vector<std::string>& flags = dialect.libraryFlags;
-  llvm::append_values(flags, "-U__CUDA__", "-U__PTX__", "-U__NVPTX__", "-D__CUDACC__", "-D__NVCC__",
-                      "-D__NV_NO_HOST_COMPILER_CHECK", "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
-                      "-D__CUDACC_VER_BUILD__=999", text("-D__CUDACC_VER_MAJOR__={0}", version.major),
+  llvm::append_values(flags, "-U__CUDA__", "-D__CUDACC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK",
+                      "-D__NVCC_DIAG_PRAGMA_SUPPORT__", "-D__CUDACC_VER_BUILD__=999",
+                      text("-D__CUDACC_VER_MAJOR__={0}", version.major),
                       text("-D__CUDACC_VER_MINOR__={0}", version.minor),
                       text("-D__CUDA_API_VER_MAJOR__={0}", version.major),
                       text("-D__CUDA_API_VER_MINOR__={0}", version.minor),
@@ -70,6 +70,8 @@ Dialect dialectOf(const CompileCommand& command, Capability architecture) {
     llvm::StringRef folder = flag;
     if (folder.consume_front("-I") && isThirdParty(folder, command.file))
       dialect.libraryFlags.push_back("-isystem" + folder.str());
+    else if (flag.starts_with("-fopenmp")) // With its pragmas ignored, a parallel loop is a plain one.
+      dialect.libraryFlags.emplace_back("-D_OPENMP=201511");
     else if (flag.starts_with("-I") || flag.starts_with("-iquote") || flag.starts_with("-include") ||
              flag.starts_with("--include") || flag.starts_with("-imacros"))
       dialect.projectFlags.push_back(flag);

@@ -100,9 +100,12 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
   Parsed parsed;
   ErrorCollector collector(dialect);
   std::function<bool()> isHarmless;
-  CompilerInstance& compiler = makeCompiler(
-      {.dialect = dialect, .disk = recordingFileSystem(sources, parsed.inputs), .precompiled = contents},
-      collector);
+  const std::string header = precompiled ? hoistedText(precompiled->headers) : "";
+  CompilerInstance& compiler = makeCompiler({.dialect = dialect,
+                                             .disk = recordingFileSystem(sources, parsed.inputs),
+                                             .hoisted = header,
+                                             .precompiled = contents},
+                                            collector);
   runPrefixAction(compiler, [&] {
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     return std::make_unique<Lowerer>(compiler, dialect, collector.errors, parsed.unit);
@@ -123,9 +126,11 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
 std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources& sources) {
   const std::string header = hoistedText(precompiled.headers);
   ErrorCollector collector(dialect);
-  CompilerInstance& compiler = makeCompiler(
-      {.dialect = dialect, .disk = recordingFileSystem(sources, precompiled.inputs), .header = header},
-      collector);
+  CompilerInstance& compiler = makeCompiler({.dialect = dialect,
+                                             .disk = recordingFileSystem(sources, precompiled.inputs),
+                                             .hoisted = header,
+                                             .isPrecompiling = true},
+                                            collector);
   const auto buffer = std::make_shared<PCHBuffer>();
   runPrefixAction(compiler, [&] {
     recordTestedMacros(compiler.getPreprocessor(), precompiled);

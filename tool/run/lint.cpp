@@ -99,7 +99,7 @@ private:
       FileStatus& status = statuses[fileOf(unit)];
       if (parsed.unit.problems.empty()) continue;
       status = std::max(status, hostViews_[unit]->isAnalysed ? FileStatus::Partial : FileStatus::Failed);
-      result_.findings.push_back(incompleteAnalysis(parsed.unit, hostViews_[unit]->isAnalysed));
+      result_.findings.push_back(describeProblems(parsed.unit, hostViews_[unit]->isAnalysed));
     }
     for (const auto& [file, status] : statuses) result_.files.push_back({.file = file, .status = status});
 

@@ -382,7 +382,8 @@ void FunctionLowering::destroy(OpId address, QualType type, SourceRange where) {
 
 void FunctionLowering::destroyMembers(const CXXRecordDecl& record, SourceRange where) {
   if (record.isUnion()) return;
-  for (const FieldDecl* field : llvm::reverse(llvm::to_vector(record.fields())))
+  const auto fields = llvm::to_vector(record.fields());
+  for (const FieldDecl* field : llvm::reverse(fields))
     if (isAggregate(field->getType())) destroy(member(thisPointer(), *field), field->getType(), where);
   for (const CXXBaseSpecifier& base : llvm::reverse(record.bases()))
     destroy(thisPointer(), base.getType(), where);

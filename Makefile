@@ -1,4 +1,4 @@
-# A front for CMake that also installs what is missing. See docs/install.md.
+# A front for CMake that also installs what is missing. See docs/building.md.
 BUILD ?= build
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)

@@ -4,7 +4,7 @@ set(ZLIB_USE_STATIC_LIBS ON)
 find_package(LLVM 22.1 CONFIG HINTS /usr/lib/llvm-22)
 if(NOT LLVM_FOUND OR NOT EXISTS ${LLVM_LIBRARY_DIR}/libclangSema.a)
   message(FATAL_ERROR "cuda-tidy is built with the static libraries of LLVM and Clang 22, which were not found. "
-                      "`make` installs them; docs/install.md names the packages. "
+                      "`make` installs them; docs/building.md names the packages. "
                       "If they are in an unusual place, add it to CMAKE_PREFIX_PATH.")
 endif()
 

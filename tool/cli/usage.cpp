@@ -31,7 +31,7 @@ OptionUsage describe(const CLI::Option& option) {
 
 } // namespace
 
-bool OptionUsage::takesPath() const { return llvm::is_contained({"PATH", "FILE", "DIR", "BINARY"}, value); }
+bool OptionUsage::takesPath() const { return llvm::is_contained({"PATH", "FILE", "DIR", "BINARIES"}, value); }
 
 std::string OptionUsage::spelling() const {
   return llvm::StringRef(llvm::join(names, ", ") + " " + value).trim().str();

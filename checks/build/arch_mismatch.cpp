@@ -33,7 +33,7 @@ const RegisterCheck registration({
     .name = "arch-mismatch",
     .summary = "the build holds no device code that a target GPU can run",
     .page = page,
-    .run = [](CheckContext& context) { reportBuildFaults(context, Cause::Flags); },
+    .run = reportBuildFaults<Cause::Flags>,
 });
 
 } // namespace

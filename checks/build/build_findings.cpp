@@ -46,7 +46,8 @@ Severity severityOf(const Observation& observation) {
   return observation.certain ? Severity::Error : Severity::Warning;
 }
 
-void report(const SharedObservation& shared, const RecipeGroup& group, CheckContext& context) {
+Finding findingOf(const SharedObservation& shared, const RecipeGroup& group, const Build& build,
+                  Sources& sources) {
   const Observation& observation = shared.observation;
   const size_t others = group.commands.size() - 1;
   const std::vector<std::string>& flags = group.recipe.code.flags;
@@ -56,28 +57,28 @@ void report(const SharedObservation& shared, const RecipeGroup& group, CheckCont
                                       observation.cause == Cause::HostFlag ? "that flag"
                                       : flags.empty()                      ? "no architecture flag"
                                                                            : llvm::join(flags, " "))};
-  context.report(
-      {.severity = severityOf(observation),
-       .message = observation.reasonFor(llvm::join(shared.gpus, " or ")),
-       .location = flagOrigin(group, observation.cause == Cause::HostFlag, context.build, context.sources),
-       .notes = {compiled},
-       .help = observation.advice(group.recipe, context.build)});
+  return {.severity = severityOf(observation),
+          .message = observation.reasonFor(llvm::join(shared.gpus, " or ")),
+          .location = flagOrigin(group, observation.cause == Cause::HostFlag, build, sources),
+          .notes = {compiled},
+          .help = observation.advice(group.recipe, build)};
 }
 
 } // namespace
 
-void reportBuildFaults(CheckContext& context, Cause cause) {
-  const Build& build = context.build;
+std::vector<Finding> buildFindings(const Build& build, Sources& sources, Cause cause) {
+  std::vector<Finding> findings;
   if (cause == Cause::Toolkit || cause == Cause::HostFlag)
     for (const RecipeGroup& group : groupByRecipe(build, /*onlyWithDeviceCode=*/false))
       for (const Observation& observation : judgeFlags(group.recipe, build))
         // A build for `native` belongs on a machine with a GPU, and says nothing about this one.
         if (observation.cause == cause && !group.recipe.code.nativeIsUnknown)
-          report({.observation = observation}, group, context);
-  if (cause == Cause::HostFlag || build.gpus.empty()) return;
+          findings.push_back(findingOf({.observation = observation}, group, build, sources));
+  if (cause == Cause::HostFlag || build.gpus.empty()) return findings;
   for (const RecipeGroup& group : groupByRecipe(build, /*onlyWithDeviceCode=*/true))
     for (const SharedObservation& shared : observationsOnGpus(group.recipe, build))
-      if (shared.observation.cause == cause) report(shared, group, context);
+      if (shared.observation.cause == cause) findings.push_back(findingOf(shared, group, build, sources));
+  return findings;
 }
 
 } // namespace cuda_tidy

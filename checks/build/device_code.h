@@ -32,8 +32,8 @@ struct Refusal {
   std::string fix;
   /// The target that the toolkit lacks, if that is the reason.
   std::optional<Architecture> unknown;
-  /// The flags are accepted, and ptxas then fails.
-  bool byAssembler = false;
+  /// nvcc accepts the flags, and ptxas or nvlink then fails.
+  bool byLaterStep = false;
 };
 
 /// What a command embeds in its output.

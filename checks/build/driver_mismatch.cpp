@@ -29,7 +29,7 @@ const RegisterCheck registration({
     .name = "driver-mismatch",
     .summary = "the driver is too old for the CUDA runtime or for the build's PTX",
     .page = page,
-    .run = [](CheckContext& context) { reportBuildFaults(context, Cause::Driver); },
+    .run = reportBuildFaults<Cause::Driver>,
 });
 
 } // namespace

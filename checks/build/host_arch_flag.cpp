@@ -27,7 +27,7 @@ const RegisterCheck registration({
     .name = "host-arch-flag",
     .summary = "the host's bitness or architecture is set behind nvcc's back",
     .page = page,
-    .run = [](CheckContext& context) { reportBuildFaults(context, Cause::HostFlag); },
+    .run = reportBuildFaults<Cause::HostFlag>,
 });
 
 } // namespace

@@ -14,6 +14,8 @@ constexpr ToolkitVersion firstWithAll{.major = 11, .minor = 5};
 constexpr ToolkitVersion firstWithNative{.major = 11, .minor = 6};
 constexpr ToolkitVersion firstWithout32Bits{.major = 12, .minor = 0};
 constexpr ToolkitVersion firstToIgnoreReplacedArch{.major = 12, .minor = 8};
+/// Its nvlink stops at compute_100 and up with "specified arch exceeds buffer length".
+constexpr ToolkitVersion nvlinkWithShortNames{.major = 13, .minor = 0};
 
 /// sm_21 is built from compute_20.
 Architecture virtualOf(Architecture real) {
@@ -85,7 +87,7 @@ private:
   }
 
   void refuse(Refusal refusal) {
-    if (!code_.refusal || (code_.refusal->byAssembler && !refusal.byAssembler))
+    if (!code_.refusal || (code_.refusal->byLaterStep && !refusal.byLaterStep))
       code_.refusal = std::move(refusal);
   }
 
@@ -221,7 +223,7 @@ private:
         refuse({.reason = text("{0} cannot be made from {1}", name, arch),
                 .fix = text("give the two the same number, as in arch=compute_{0},code={1}",
                             toString(virtualOf(image->architecture)), name),
-                .byAssembler = passesOptions});
+                .byLaterStep = passesOptions});
       if (image->kind == ImageKind::Lto && !code_.relocatable && !onlyLinks() &&
           (archs_.empty() || !archs_.back().starts_with("lto_")))
         refuse({.reason = text("{0} needs relocatable device code", name), .fix = "add -rdc=true"});
@@ -234,10 +236,16 @@ private:
       if (plainCubins_.contains(capability))
         refuse({.reason = text("sm_{0} is built from both a family target and a plain one", capability),
                 .fix = "keep one of the two"});
-    if (singleImage_.empty()) return;
     const auto cubins =
         llvm::count_if(code_.images, [](Image image) { return image.kind == ImageKind::Cubin; });
-    if (code_.virtuals.size() > 1 || (singleImage_.ends_with("cubin") && cubins != 1))
+    const bool nameIsTooLong = toolkit_.version == nvlinkWithShortNames && code_.relocatable &&
+                               !code_.virtuals.empty() && *code_.virtuals.begin() >= 100;
+    if (code_.links && cubins == 0 && (code_.optimizesAtLink || nameIsTooLong))
+      refuse({.reason = "the device link fails when its only target is this virtual architecture",
+              .fix = "name a real one too, as -arch=sm_XY does",
+              .byLaterStep = true});
+    if (!singleImage_.empty() &&
+        (code_.virtuals.size() > 1 || (singleImage_.ends_with("cubin") && cubins != 1)))
       refuse(
           {.reason = text("{0} needs exactly one target", singleImage_), .fix = "give a single -arch=sm_XY"});
   }

@@ -95,13 +95,13 @@ std::vector<std::string> splitNvccList(llvm::StringRef value) {
   if (!value.empty() && !value.contains(',')) return {value.str()};
   std::vector<std::string> items(1);
   bool quoted = false;
-  bool bracketed = false;
+  int depth = 0;
   for (size_t i = 0; i < value.size(); ++i) {
     if (value[i] == '"') quoted = !quoted;
-    if (value[i] == '[' || value[i] == ']') bracketed = value[i] == '[';
+    if (!quoted) depth += (value[i] == '[' || value[i] == '(') - (value[i] == ']' || value[i] == ')');
     if (value.substr(i).starts_with("\\,"))
       items.back() += value[++i];
-    else if (value[i] == ',' && !quoted && !bracketed)
+    else if (value[i] == ',' && !quoted && depth <= 0)
       items.emplace_back();
     else
       items.back() += value[i];

@@ -29,7 +29,7 @@ const RegisterCheck registration({
     .name = "toolkit-mismatch",
     .summary = "the CUDA toolkit refuses the flags or cannot target a GPU",
     .page = page,
-    .run = [](CheckContext& context) { reportBuildFaults(context, Cause::Toolkit); },
+    .run = reportBuildFaults<Cause::Toolkit>,
 });
 
 } // namespace

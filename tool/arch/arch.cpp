@@ -65,7 +65,7 @@ TargetVerdict worstVerdict(const std::vector<Subject>& subjects, const TargetGpu
     TargetVerdict verdict = verdictOf(subject, gpu, build);
     if (!worst.gpu.empty() && verdict.verdict <= worst.verdict) continue;
     worst = std::move(verdict);
-    if (subjects.size() > 1 && !subject.name.empty())
+    if (subjects.size() > 1 && !subject.name.empty() && worst.verdict != Verdict::Native)
       worst.reason = text("in {0}, {1}", subject.name, worst.reason);
   }
   return worst;

@@ -99,8 +99,7 @@ std::vector<Subject> subjectsOfDatabase(const std::string& path, const std::vect
   if (subjects.empty())
     throw UserError(text("{0} has no complete CUDA command{1}", path,
                          paths.empty() ? "" : " for " + llvm::join(paths, ", ")));
-  for (auto [subject, count] : llvm::zip(subjects, counts))
-    if (count > 1) subject.name += text(" and {0} more", count - 1);
+  for (auto [subject, count] : llvm::zip(subjects, counts)) subject.name = andMore(subject.name, count);
   return subjects;
 }
 

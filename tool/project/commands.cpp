@@ -185,9 +185,8 @@ void CommandReader::addHostLibrary(const SourceFlags& flags, CompileCommand& com
 std::vector<std::string> CommandReader::notices() const {
   const std::set<std::string>& missing = expander_.missingFiles();
   if (missing.empty()) return {};
-  return {text("the options file {0}{1} cannot be read, so some flags are unknown; run the build's configure "
-               "step again",
-               *missing.begin(), missing.size() > 1 ? text(" (and {0} more)", missing.size() - 1) : "")};
+  return {text("cannot read the options file {0}, so some flags are unknown; configure the build again",
+               andMore(*missing.begin(), missing.size()))};
 }
 
 } // namespace cuda_tidy

@@ -42,7 +42,8 @@ private:
 /// The database that -p names. Throws UserError if there is none.
 std::string namedDatabase(llvm::StringRef fileOrFolder);
 
-/// The nearest database in `folder`, its build/ and build/*/, or those of a parent. Empty if there is none.
+/// The nearest database in `folder` (which may be a file), its build/ and build/*/, or those of a parent.
+/// Empty if there is none.
 std::string findDatabase(llvm::StringRef folder);
 
 } // namespace cuda_tidy

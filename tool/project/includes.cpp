@@ -4,7 +4,6 @@
 #include "support/sources.h"
 
 #include <clang/Lex/DependencyDirectivesScanner.h>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
@@ -27,6 +26,15 @@ bool looksLikeCudaHeader(llvm::StringRef name) {
       "nvvm",     "NvInfer", "optix",    "cutlass/", "driver_types", "cooperative_groups"};
   return name.contains_insensitive("cuda") ||
          llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+/// For a file that gets CUDA's declarations through another library's header.
+bool callsRuntime(llvm::StringRef text) {
+  for (size_t at = text.find("cuda"); at != llvm::StringRef::npos; at = text.find("cuda", at + 1))
+    for (const char* name : {"cudaMalloc(", "cudaMemcpy(", "cudaMemcpyAsync(", "cudaSetDevice(",
+                             "cudaStreamSynchronize(", "cudaDeviceSynchronize("})
+      if (text.substr(at).starts_with(name)) return true;
+  return false;
 }
 
 bool isInstalledLibrary(llvm::StringRef folder) {
@@ -117,7 +125,7 @@ std::string IncludeScanner::folderInTree(llvm::StringRef name, llvm::StringRef i
   return best.str();
 }
 
-void IncludeScanner::scan(ProjectUnit& unit) {
+void IncludeScanner::scan(ProjectUnit& unit, bool searchesTree) {
   if (std::exchange(unit.scanned, true)) return;
   CompileCommand& command = unit.command;
   unit.usesCuda = command.language == Language::Cuda;
@@ -137,7 +145,7 @@ void IncludeScanner::scan(ProjectUnit& unit) {
     const llvm::StringRef includer = files[next];
     for (const Include include : includesOf(includer)) {
       llvm::StringRef file = resolve(include, includer, dirs);
-      if (file.empty() && command.guessed && !isLibraryHeader(include.name, command))
+      if (file.empty() && searchesTree && !isLibraryHeader(include.name, command))
         if (const std::string folder = folderInTree(include.name, includer, command.file); !folder.empty()) {
           command.parseFlags.push_back((include.quoted ? "-iquote" : "-I") + folder);
           dirs.push_back({.path = folder, .quotedOnly = include.quoted});
@@ -150,6 +158,7 @@ void IncludeScanner::scan(ProjectUnit& unit) {
         unit.usesCuda = unit.usesCuda || looksLikeCudaHeader(include.name);
     }
   }
+  unit.usesCuda = unit.usesCuda || callsRuntime(sources_.read(command.file).value_or(""));
   unit.includes.assign(files.begin() + 1, files.end());
   llvm::sort(unit.includes);
 }
@@ -157,7 +166,7 @@ void IncludeScanner::scan(ProjectUnit& unit) {
 void scanUnits(llvm::ArrayRef<ProjectUnit*> units, Sources& sources) {
   PathCache paths;
   IncludeScanner scanner(sources, paths);
-  for (ProjectUnit* unit : units) scanner.scan(*unit);
+  for (ProjectUnit* unit : units) scanner.scan(*unit, unit->command.guessed);
 }
 
 } // namespace cuda_tidy

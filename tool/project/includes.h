@@ -17,9 +17,9 @@ class IncludeScanner {
 public:
   IncludeScanner(Sources& sources, PathCache& paths) : sources_(sources), paths_(paths) {}
 
-  /// Fills in `includes` and `usesCuda`. A guessed command also gains the folders of the project's tree
+  /// Fills in `includes` and `usesCuda`. With `searchesTree`, the command also gains the project's folders
   /// that hold headers which it would not find.
-  void scan(ProjectUnit& unit);
+  void scan(ProjectUnit& unit, bool searchesTree);
 
 private:
   struct Include {

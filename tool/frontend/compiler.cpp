@@ -19,7 +19,7 @@ namespace {
 using namespace clang;
 
 /// Where the files compiled into the tool appear to Clang.
-constexpr const char* embeddedRoot = "/cuda-tidy-builtin";
+constexpr const char* builtinFolder = "/cuda-tidy-builtin/include";
 constexpr const char* preludeFile = "/cuda-tidy-builtin/nvcc_prelude.cuh";
 constexpr const char* precompiledFile = "/cuda-tidy-builtin/libraries.pch";
 
@@ -28,9 +28,8 @@ IntrusiveRefCntPtr<llvm::vfs::FileSystem> withEmbeddedFiles(const CompilerInput&
   const auto add = [&](const Twine& path, StringRef text) {
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text, "", /*RequiresNullTerminator=*/false));
   };
-  for (const EmbeddedFile& file : builtinHeaders())
-    add(Twine(embeddedRoot) + "/include/" + file.name, file.text);
-  add(Twine(embeddedRoot) + "/include/omp.h", openMpHeader().front().text);
+  for (const EmbeddedFile& file : builtinHeaders()) add(Twine(builtinFolder) + "/" + file.name, file.text);
+  add(Twine(builtinFolder) + "/omp.h", openMpHeader().front().text);
   add(preludeFile, nvccPrelude().front().text);
   add(hoistedFile, input.hoisted);
   add(precompiledFile, input.precompiled);
@@ -60,8 +59,7 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
   std::vector<const char*> arguments{"/usr/bin/clang",
                                      "--no-default-config",
                                      "-fsyntax-only",
-                                     "-resource-dir",
-                                     embeddedRoot,
+                                     "-nobuiltininc",
                                      "-Wno-everything",
                                      "-ferror-limit=0",
                                      "-fno-spell-checking",
@@ -82,6 +80,12 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
                   .RecoverOnError = true});
   if (!invocation) throw UserError("Clang does not accept the file's flags");
 
+  // Given as a resource folder, Debian's Clang would use its own copy instead.
+  std::vector<HeaderSearchOptions::Entry>& folders = invocation->getHeaderSearchOpts().UserEntries;
+  if (const auto libc =
+          std::ranges::find(folders, frontend::ExternCSystem, &HeaderSearchOptions::Entry::Group);
+      libc != folders.end())
+    folders.emplace(libc, builtinFolder, frontend::System, /*isFramework=*/false, /*ignoreSysRoot=*/true);
   if (dialect.language == Language::Cuda) speakNvcc(*invocation, input);
   invocation->getLangOpts().RecoveryAST = true;
   invocation->getDiagnosticOpts().ShowCarets = false;

@@ -1,0 +1,78 @@
+// Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks with
+// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags, and `// settings: ...` is a
+// line of .cuda-tidy. The examples on the checks' pages run here too.
+
+#include "checks/check.h"
+#include "support/text.h"
+#include "tests/support/scratch.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <filesystem>
+
+namespace cuda_tidy {
+namespace {
+
+using testing::Contains;
+using testing::EndsWith;
+using testing::IsEmpty;
+using testing::UnorderedElementsAreArray;
+
+constexpr const char* casesFolder = CUDA_TIDY_SOURCE_DIR "/tests/cases";
+
+std::vector<std::string> caseFiles() {
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(casesFolder))
+    if (entry.path().extension() == ".cu") files.push_back(entry.path().lexically_relative(casesFolder));
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string testName(const testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace_if(name, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+  return name;
+}
+
+class Case : public testing::TestWithParam<std::string> {};
+
+TEST_P(Case, GetsExactlyItsMarkedFindings) {
+  const Scratch scratch;
+  std::filesystem::copy_file(std::filesystem::path(casesFolder) / GetParam(), scratch.path("case.cu"));
+  const std::string source = scratch.read("case.cu");
+  std::vector<std::string> arguments{"case.cu", "--", "-std=c++17", "-arch=sm_90"};
+  std::vector<std::string> expected;
+  std::string settings;
+  for (auto [index, line] : llvm::enumerate(llvm::split(source, '\n'))) {
+    for (const llvm::StringRef check : llvm::split(line.split("// expect: ").second, ", "))
+      if (!check.empty()) expected.push_back(text("case.cu:{0} {1}", index + 1, check));
+    for (const llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))
+      if (!flag.empty()) arguments.push_back(flag.str());
+    if (line.starts_with("// settings: ")) settings += line.split(": ").second.str() + "\n";
+  }
+  scratch.write(".cuda-tidy", settings);
+  EXPECT_THAT(scratch.findings(arguments), UnorderedElementsAreArray(expected));
+}
+
+INSTANTIATE_TEST_SUITE_P(Annotated, Case, testing::ValuesIn(caseFiles()), testName);
+
+TEST(Pages, ExamplesDoWhatTheySay) {
+  for (const Check& check : allChecks()) {
+    for (llvm::StringRef block : llvm::drop_begin(llvm::split(check.page, "```cuda "))) {
+      const auto [verdict, code] = block.split("```").first.split('\n');
+      SCOPED_TRACE(code.str());
+      const Scratch scratch;
+      scratch.write("example.cu", code.str());
+      const std::vector<std::string> found = scratch.findings(
+          {text("--checks={0}", check.name), "example.cu", "--", "-std=c++17", "-arch=sm_75"});
+      if (verdict == "bad")
+        EXPECT_THAT(found, Contains(EndsWith(text(" {0}", check.name))));
+      else
+        EXPECT_THAT(found, IsEmpty()) << check.name;
+    }
+  }
+}
+
+} // namespace
+} // namespace cuda_tidy

@@ -1,7 +1,7 @@
 #include "tool/cli/usage.h"
 
-#include "checks/check.h"
 #include "support/text.h"
+#include "tool/project/globs.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -24,8 +24,7 @@ OptionUsage describe(const CLI::Option& option) {
     usage.description += ": " + llvm::join(usage.choices, ", ");
     if (usage.value == "TEXT") usage.value = "NAME";
   }
-  if (usage.value == "CHECK" || usage.value == "GLOBS")
-    for (const Check& check : allChecks()) usage.choices.emplace_back(check.name);
+  if (usage.value == "CHECK" || usage.value == "GLOBS") usage.choices = checkNames();
   return usage;
 }
 

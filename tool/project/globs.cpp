@@ -10,11 +10,15 @@
 
 namespace cuda_tidy {
 
-const Check& requireCheck(llvm::StringRef name) {
-  if (const Check* check = findCheck(name)) return *check;
+std::vector<std::string> checkNames() {
   std::vector<std::string> names;
   for (const Check& check : allChecks()) names.emplace_back(check.name);
-  throw UserError(text("no check matches '{0}'{1}", name, didYouMean(name, names)));
+  return names;
+}
+
+const Check& requireCheck(llvm::StringRef name) {
+  if (const Check* check = findCheck(name)) return *check;
+  throw UserError(text("no check matches '{0}'{1}", name, didYouMean(name, checkNames())));
 }
 
 bool matchesCheck(llvm::StringRef glob, llvm::StringRef check) {
@@ -32,7 +36,7 @@ void CheckSelection::add(llvm::StringRef globs) {
       if (!matchesCheck(glob, check.name)) continue;
       matched = true;
       // `-*,one-check` must not make a file that could not be analysed look clean.
-      if (on || check.name != incompleteAnalysis || !glob.contains('*')) decided_[check.name] = on;
+      if (check.name != incompleteAnalysis || !glob.contains('*')) decided_[check.name] = on;
     }
     if (!matched) requireCheck(glob);
   }

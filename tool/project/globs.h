@@ -6,10 +6,13 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cuda_tidy {
 
 struct Check;
+
+std::vector<std::string> checkNames();
 
 /// Throws UserError, with a suggestion, unless the check exists.
 const Check& requireCheck(llvm::StringRef name);

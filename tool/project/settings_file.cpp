@@ -1,5 +1,6 @@
 #include "tool/project/settings_file.h"
 
+#include "checks/cuda/api.h"
 #include "support/encoding.h"
 #include "support/error.h"
 #include "support/path.h"
@@ -116,7 +117,10 @@ void readIgnores(Reader& reader, yaml::Node* node, Settings& settings) {
 
 void readFunctions(Reader& reader, yaml::Node* node, Settings& settings) {
   reader.mapping(node, [&](const std::string& function, yaml::Node* value) {
-    settings.options.functions[function] = reader.scalar(value);
+    const std::string model = reader.scalar(value);
+    if (!isApiFunction(model))
+      throw UserError(text("'{0}' is not a CUDA function that cuda-tidy knows", model));
+    settings.options.functions[function] = model;
   });
 }
 

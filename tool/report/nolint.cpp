@@ -88,9 +88,20 @@ private:
 
 } // namespace
 
-bool Suppression::hides(llvm::StringRef check, uint32_t line) const {
-  return problem.empty() && firstLine <= line && line <= lastLine &&
-         std::ranges::any_of(globs, [&](const std::string& glob) { return matchesCheck(glob, check); });
+bool Suppression::hides(const Finding& finding, Sources& sources) const {
+  const auto covers = [&](const std::string& file, uint32_t offset) {
+    if (file != location.file) return false;
+    const uint32_t line = sources.position(file, offset).line;
+    return firstLine <= line && line <= lastLine;
+  };
+  // A comment after a call that spans lines sits on its last one.
+  return problem.empty() &&
+         (covers(finding.location.file, finding.location.begin) ||
+          covers(finding.location.file, finding.location.end) ||
+          covers(finding.highlight.file, finding.highlight.begin) ||
+          covers(finding.spelling.file, finding.spelling.begin)) &&
+         std::ranges::any_of(globs,
+                             [&](const std::string& glob) { return matchesCheck(glob, finding.check); });
 }
 
 std::vector<Suppression> readSuppressions(const std::string& file, Sources& sources) {

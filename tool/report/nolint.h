@@ -2,8 +2,6 @@
 
 #include "checks/finding.h"
 
-#include <llvm/ADT/StringRef.h>
-
 #include <string>
 #include <vector>
 
@@ -21,7 +19,7 @@ struct Suppression {
   /// Why it is malformed, in which case it hides nothing.
   std::string problem;
 
-  [[nodiscard]] bool hides(llvm::StringRef check, uint32_t line) const;
+  [[nodiscard]] bool hides(const Finding& finding, Sources& sources) const;
 };
 
 /// The suppressions in a file's comments; the same words in a string do not count.

@@ -28,6 +28,7 @@ public:
         deviceViews_(project_.units.size()) {}
 
   LintResult run() {
+    if (options_.narrow) options_.narrow(project_);
     chooseUnits();
     // Bad targets are refused before the slow part.
     for (const size_t unit : requested_) buildFor(settings_.of(fileOf(unit)));
@@ -172,6 +173,7 @@ private:
 
   void tidyFindings() {
     std::vector<Finding>& findings = result_.findings;
+    llvm::append_range(findings, auditSuppressions(result_, settings_, sources_));
     std::erase_if(findings, [&](const Finding& finding) {
       const Settings& settings = settings_.of(finding.location.file);
       return !settings.reports(finding.check, finding.location.file) ||

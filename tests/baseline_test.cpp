@@ -82,6 +82,18 @@ TEST_F(BaselineFile, WritingForOneFileKeepsTheOthers) {
   EXPECT_EQ(scratch.read("known.json"), before);
 }
 
+TEST_F(BaselineFile, AFindingOnTheBuildIsKnownFromAnyFileAndPrunedOnlyWithTargets) {
+  for (const std::string name : {"k1.cu", "k2.cu"}) scratch.write(name, "static __global__ void k() {}\n");
+  const auto holdsIt = [&] { return scratch.read("known.json").find("arch-mismatch") != std::string::npos; };
+  EXPECT_EQ(scratch.run({"--gpu=A100", "--write-baseline=known.json", "--", "-arch=sm_90"}).status, 0);
+  EXPECT_THAT(scratch.findings({"--gpu=A100", "--baseline=known.json", "k2.cu", "--", "-arch=sm_90"}),
+              IsEmpty());
+  filesAfterPruning({});
+  EXPECT_TRUE(holdsIt());
+  EXPECT_EQ(scratch.run({"--gpu=A100", "--write-baseline=known.json", "--", "-arch=sm_80"}).status, 0);
+  EXPECT_FALSE(holdsIt());
+}
+
 TEST_F(BaselineFile, NeverOverwritesAnotherKindOfFile) {
   const std::string source = scratch.read("b.cu");
   const Outcome outcome = scratch.run({"--write-baseline", "b.cu"});

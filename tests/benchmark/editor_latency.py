@@ -39,8 +39,9 @@ THRUST = """\
 int main() {
   thrust::device_vector<int> values(1000, EDIT);
   thrust::sort(values.begin(), values.end());
+  const int sum = thrust::reduce(values.begin(), values.end());
   cudaDeviceSynchronize();
-  return thrust::reduce(values.begin(), values.end());
+  return sum;
 }
 """
 

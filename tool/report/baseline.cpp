@@ -118,12 +118,12 @@ void Baseline::record(const std::vector<Finding>& findings, Sources& sources) {
 }
 
 size_t Baseline::prune(const std::vector<Finding>& findings, Sources& sources,
-                       llvm::function_ref<bool(const std::string&, const std::string&)> wasChecked) {
+                       llvm::function_ref<bool(const Identity&, const std::string&)> wasChecked) {
   const size_t before = size();
   Counts found = count(findings, sources);
   for (auto& [id, known] : known_) {
     const std::string file = canonicalPath(id.file, parentOf(path_));
-    if (!llvm::sys::fs::exists(file) || wasChecked(id.check, file)) known = std::min(known, found[id]);
+    if (!llvm::sys::fs::exists(file) || wasChecked(id, file)) known = std::min(known, found[id]);
   }
   std::erase_if(known_, [](const auto& entry) { return entry.second == 0; });
   return before - size();

@@ -28,7 +28,7 @@ public:
   void record(const std::vector<Finding>& findings, Sources& sources);
   /// Forgets what is no longer found, where the file is gone or `wasChecked`. Returns how many.
   size_t prune(const std::vector<Finding>& findings, Sources& sources,
-               llvm::function_ref<bool(const std::string& check, const std::string& file)> wasChecked);
+               llvm::function_ref<bool(const Identity&, const std::string& file)> wasChecked);
   [[nodiscard]] size_t size() const;
 
 private:

@@ -1,5 +1,6 @@
 #include "tool/report/coverage.h"
 
+#include "checks/check.h"
 #include "support/path.h"
 #include "tool/project/settings.h"
 
@@ -20,18 +21,20 @@ Coverage::Coverage(const LintOptions& options, const LintResult& result, Setting
   std::vector<std::string> folders;
   for (const std::string& path : options.project.paths) folders.push_back(canonicalPath(path));
   if (folders.empty()) folders.push_back(canonicalPath("."));
+  project_ = folders.front();
   for (const std::string& input : result.inputs)
     if (llvm::any_of(folders,
                      [&](const std::string& folder) { return folder != input && isWithin(input, folder); }))
       files_.try_emplace(input, true);
 }
 
-bool Coverage::includes(const std::string& check, const std::string& file) const {
-  if (!files_.lookup(file)) return false;
+bool Coverage::includes(const Identity& finding, const std::string& file) const {
   const Settings& settings = settings_.of(file);
-  // Without named targets, it depends on the GPUs of whichever machine this is.
-  if (check == "arch-mismatch" && !gpusGiven_ && settings.gpus.empty()) return false;
-  return settings.enables(check);
+  if (!settings.enables(finding.check)) return false;
+  if (files_.contains(file) || !finding.function.empty() || finding.check == incompleteAnalysis)
+    return files_.lookup(file);
+  // It is about the build. Without named targets, that depends on the GPUs of whichever machine this is.
+  return !project_.empty() && isWithin(file, project_) && (gpusGiven_ || !settings.gpus.empty());
 }
 
 } // namespace cuda_tidy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tool/report/identity.h"
 #include "tool/run/lint.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -13,11 +14,14 @@ class Coverage {
 public:
   /// `trustPartial`: no file was analysed less fully than when the findings were recorded.
   Coverage(const LintOptions& options, const LintResult& result, SettingsTree& settings, bool trustPartial);
-  bool includes(const std::string& check, const std::string& file) const;
+  /// `file` is the canonical path of the finding's file.
+  [[nodiscard]] bool includes(const Identity& finding, const std::string& file) const;
 
 private:
   SettingsTree& settings_;
   bool gpusGiven_;
+  /// The first path of a run that analysed all that was in it.
+  std::string project_;
   llvm::StringMap<bool> files_;
 };
 

@@ -1,5 +1,6 @@
 #include "tool/report/identity.h"
 
+#include "checks/check.h"
 #include "support/encoding.h"
 #include "support/text.h"
 #include "tool/report/comments.h"
@@ -26,6 +27,11 @@ std::string normalised(llvm::StringRef line) {
 
 Identity identify(const Finding& finding, const std::string& file, Sources& sources) {
   const Location& at = finding.location;
+  // A finding on the build that has no line in a script sits on a database entry or the top of a source
+  // file. Which one depends on the machine and on the files that were linted.
+  if (finding.function.empty() && finding.check != incompleteAnalysis &&
+      (at.end == 0 || at.file.ends_with(".json")))
+    return {.check = finding.check, .code = normalised(finding.message)};
   return {.file = toUtf8(file),
           .function = toUtf8(finding.function),
           .check = finding.check,

@@ -44,7 +44,7 @@ wheel: $(BUILD)/.configured $(VENV)/.installed
 	scripts/wheel.sh $(BUILD)
 
 clean:
-	rm -rf $(BUILD) dist
+	rm -rf $(BUILD) $(BUILD)-wheel dist
 
 $(BUILD)/.configured:
 	scripts/configure.sh $(BUILD) $(CMAKE_FLAGS)

@@ -6,6 +6,6 @@ use_conda "$1"
 venv=$(realpath "$1/venv")
 
 "$(dirname "$0")/pip-install.sh" "$venv" auditwheel patchelf
-rm -f "$1"/wheel/*.whl
-"$venv/bin/pip" wheel --no-deps --wheel-dir "$1/wheel" --config-settings "build-dir=$1/wheel/cmake" .
-PATH=$venv/bin:$PATH auditwheel repair --wheel-dir dist "$1"/wheel/*.whl
+rm -f "$1"-wheel/*.whl
+"$venv/bin/pip" wheel --no-deps --wheel-dir "$1-wheel" --config-settings "build-dir=$1-wheel" .
+PATH=$venv/bin:$PATH auditwheel repair --wheel-dir dist "$1"-wheel/*.whl

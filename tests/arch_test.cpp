@@ -62,6 +62,34 @@ TEST_F(Arch, ListsGenerationsWithoutTargets) {
   EXPECT_EQ(arch({"--toolkit=12.4", "--", "-arch=sm_35"}).status, 1);
 }
 
+TEST_F(Arch, ReadsThisMachineThroughEitherDriverLibrary) {
+  const std::vector<std::string> arguments{"--gpu=local", "--toolkit=12.4", "--", "-arch=sm_80"};
+  const Outcome withoutDriver = arch(arguments);
+  if (withoutDriver.status != 2) GTEST_SKIP() << "this machine has a driver of its own";
+  EXPECT_THAT(withoutDriver.err, HasSubstr("no NVIDIA GPU"));
+  scratch.write("driver.c", R"(#include <string.h>
+    int cuInit(unsigned flags) { return 0; }
+    int cuDriverGetVersion(int* level) { *level = 12020; return 0; }
+    int cuDeviceGetCount(int* count) { *count = 2; return 0; }
+    int cuDeviceGet(int* device, int index) { *device = index; return 0; }
+    int cuDeviceGetName(char* name, int size, int device) { strcpy(name, "Mock"); return 0; }
+    int cuDeviceGetAttribute(int* value, int which, int device) { *value = which == 75 ? 9 : 0; return 0; }
+    int nvmlInit_v2(void) { return 0; }
+    int nvmlSystemGetDriverVersion(char* name, unsigned size) { strcpy(name, "550.54.14"); return 0; }
+    int nvmlDeviceGetCount_v2(unsigned* count) { *count = 1; return 0; }
+    int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) { return 0; }
+    int nvmlDeviceGetName(void* device, char* name, unsigned size) { strcpy(name, "Mock"); return 0; }
+    int nvmlDeviceGetCudaComputeCapability(void* d, int* major, int* minor) { *major = 9; return *minor = 0; }
+  )");
+  if (!succeeds({"cc", "-shared", "-fPIC", "driver.c", "-o", "libcuda.so.1"})) GTEST_SKIP() << "needs cc";
+  const std::vector<std::string> environment{"LD_LIBRARY_PATH=" + scratch.path()};
+  EXPECT_THAT(verdicts(arguments, environment),
+              ElementsAre("fails")); // CUDA 12.2's driver cannot read the PTX.
+  EXPECT_THAT(verdicts({"--toolkit=12.4", "--", "-arch=native"}, environment), ElementsAre("native"));
+  ASSERT_TRUE(succeeds({"mv", "libcuda.so.1", "libnvidia-ml.so.1"}));
+  EXPECT_THAT(verdicts(arguments, environment), ElementsAre("jit"));
+}
+
 TEST_F(Arch, ADatabaseIsAsGoodAsItsWorstCommand) {
   scratch.write("one/flags.rsp", "-arch=sm_80");
   scratch.write("two/flags.rsp", "-arch=sm_90");

@@ -146,6 +146,18 @@ TEST_F(BuildChecks, HostFlagsThatDisagreeWithNvccAreReported) {
   EXPECT_THAT(findings(Cause::Toolkit), IsEmpty());
 }
 
+TEST(BuildChecksEndToEnd, EachCauseHasItsCheckAndAMissingTargetIsNoticed) {
+  const Scratch scratch;
+  scratch.write("a.cu", "__global__ void kernel() {}\n");
+  EXPECT_THAT(scratch.findings({"--gpu=K80,T4,H100", "--toolkit=12.4", "--driver=535", "a.cu", "--",
+                                "-arch=sm_80", "-Xcompiler=-m32"}),
+              testing::UnorderedElementsAre("a.cu:1 arch-mismatch", "a.cu:1 driver-mismatch",
+                                            "a.cu:1 host-arch-flag", "a.cu:1 toolkit-mismatch"));
+  const Outcome withoutFlags = scratch.run({"--gpu=K80", "a.cu"});
+  EXPECT_EQ(withoutFlags.status, 0);
+  EXPECT_THAT(withoutFlags.err, HasSubstr("GPU compatibility was not checked"));
+}
+
 TEST_F(BuildChecks, HostFlagsThatAgreeAreQuiet) {
   for (const char* flags :
        {"-Xcompiler -m64", "-m32 -Xcompiler -m32", "-m64 -Xcompiler -arch -Xcompiler x86_64",

@@ -43,7 +43,7 @@ TEST_F(Commands, NvccListsAndSpellingsBecomeClangFlags) {
 
 TEST_F(Commands, NvccOptionsDefineTheirMacrosForCudaOnly) {
   const std::string line =
-      "nvcc --extended-lambda --expt-relaxed-constexpr -G --default-stream per-thread -dc";
+      "nvcc --extended-lambda --expt-relaxed-constexpr -G -G --default-stream per-thread -dc";
   EXPECT_THAT(flags(line),
               ElementsAre("-std=gnu++17", "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__",
                           "-D__CUDACC_DEBUG__", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1", "-fgpu-rdc",

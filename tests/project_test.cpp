@@ -65,7 +65,7 @@ TEST_F(Projects, WithoutADatabaseTheFilesThatUseCudaAreRequested) {
     scratch.write(file, "");
   scratch.write("with space.c", "\xEF\xBB\xBF#include \"cuda.h\"\r\n");
   scratch.write("cuda.h", "// caf\xE9\r\n#include <cuda_runtime.h>\r\n");
-  scratch.write("other/cuda.h", "");
+  scratch.write("other/cuda.h", "#include <cuda_fp16.h>\n");
   scratch.write("other/local.c",
                 "#include \"cuda.h\"\n/*\n#include <cublas_v2.h>\n*/\n#if 0\n#include <nccl.h>\n#endif\n");
   scratch.write("indirect.cpp", "#include <library.h>\nvoid f() { cudaSetDevice(0); }");
@@ -170,9 +170,11 @@ TEST_F(Projects, ABrokenDatabaseIsAnErrorThatNamesTheFault) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {" \n", "the file is empty"},
       {R"([{"directory": "/", "fi)", "truncated"},
-      {"{}", "does not hold a list"},
+      {"{}", "does not hold a JSON list"},
       {"[1]", "entry 1 is not an object"},
-      {std::string(100'000, '['), "nested"},
+      {std::string(100'000, '[') + std::string(100'000, ']'), "malformed"},
+      {R"([{"file": "a\\" "b"}])", "entry 1 is not JSON"},
+      {R"([{"directory": "/", "file": "a.cu", "command": "nvcc -D\"],\""}] [])", "more text follows"},
       {R"([{"directory": "/", "file": 1, "command": "nvcc"}])", "no \"file\" string"},
       {R"([{"directory": "/", "file": "a.cu", "command": ["nvcc"]}])", "neither"},
       {R"([{"directory": "/", "file": "a.cu", "arguments": ["nvcc", 1]}])", "not a string"}};

@@ -26,6 +26,10 @@ std::optional<ToolkitVersion> parseToolkitVersion(llvm::StringRef text) {
                         .minor = static_cast<int>(number->getMinor().value_or(0))};
 }
 
+ToolkitVersion decodeToolkitVersion(int number) {
+  return {.major = number / 1000, .minor = number % 1000 / 10};
+}
+
 std::optional<DriverVersion> parseDriverVersion(llvm::StringRef text) {
   const std::optional<llvm::VersionTuple> number = parseNumber(text);
   if (!number) return std::nullopt;

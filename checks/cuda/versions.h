@@ -42,6 +42,8 @@ struct Architecture {
 std::optional<Capability> parseCapability(llvm::StringRef text);
 /// "12.4", "12.4.1" or "12"
 std::optional<ToolkitVersion> parseToolkitVersion(llvm::StringRef text);
+/// 12040, as CUDART_VERSION has it
+ToolkitVersion decodeToolkitVersion(int number);
 std::optional<DriverVersion> parseDriverVersion(llvm::StringRef text);
 /// "sm_90a", given the prefix "sm_"
 std::optional<Architecture> parseArchitecture(llvm::StringRef text, llvm::StringRef prefix);

@@ -111,9 +111,12 @@ std::optional<CompileCommand> CommandReader::read(std::vector<std::string> words
   command.target = targetOf(flags);
 
   command.parseFlags.push_back(standardFlag(flags.standard, command.language, command.compiler));
-  for (const std::string& option : flags.options)
-    if (command.language == Language::Cuda || (option != "-fgpu-rdc" && !option.starts_with("-D__CUDACC_")))
-      command.parseFlags.push_back(option);
+  for (const std::string& option : flags.options) {
+    if (command.language != Language::Cuda && (option == "-fgpu-rdc" || option.starts_with("-D__CUDACC_")))
+      continue;
+    std::erase(command.parseFlags, option); // Repeats would keep like commands from sharing their headers.
+    command.parseFlags.push_back(option);
+  }
   chooseToolkit(flags, translatePaths(flags, command), command);
   addHostLibrary(flags, command);
   if (command.compiler == Compiler::Clang) {

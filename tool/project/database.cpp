@@ -1,6 +1,7 @@
 #include "tool/project/database.h"
 
 #include "checks/build/nvcc_options.h"
+#include "support/encoding.h"
 #include "support/error.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -16,17 +17,41 @@ namespace {
 
 constexpr const char* databaseName = "/compile_commands.json";
 
-/// LLVM's parser recurses once for each bracket.
-bool opensTooDeep(llvm::StringRef json) {
-  return json.take_front(4096).take_until([](char c) { return c == ']' || c == '}'; }).count('[') > 64;
+constexpr int maxNesting = 64;
+
+/// Past the closing quote of the string that opens at `start`.
+size_t endOfString(llvm::StringRef json, size_t start) {
+  size_t quote = start;
+  while ((quote = json.find('"', quote + 1)) != llvm::StringRef::npos)
+    if ((quote - json.take_front(quote).rtrim('\\').size()) % 2 == 0) return quote + 1;
+  return json.size();
+}
+
+/// The text of a list's next element, up to its comma or the list's end; all of `rest` if there is neither.
+/// Elements are parsed one by one, because LLVM's objects take 4 KB each and its parser has no depth limit.
+llvm::StringRef nextElement(llvm::StringRef rest) {
+  int depth = 0;
+  for (size_t i = 0; i < rest.size(); i = rest[i] == '"' ? endOfString(rest, i) : i + 1) {
+    if (depth == 0 && (rest[i] == ',' || rest[i] == ']')) return rest.take_front(i);
+    depth += (rest[i] == '[' || rest[i] == '{') - (rest[i] == ']' || rest[i] == '}');
+    if (depth > maxNesting) break;
+  }
+  return rest;
+}
+
+llvm::Expected<llvm::json::Value> parseElement(llvm::StringRef json) {
+  llvm::Expected<llvm::json::Value> value = llvm::json::parse(json);
+  if (value || llvm::json::isUTF8(json)) return value;
+  llvm::consumeError(value.takeError()); // A Latin-1 macro value is no reason to stop.
+  return llvm::json::parse(toUtf8(json));
 }
 
 /// Returns what is wrong with the entry, if anything.
-const char* readEntry(const llvm::json::Value& value, DatabaseEntry& entry) {
+const char* readEntry(const llvm::json::Value& value, llvm::BumpPtrAllocator& strings, DatabaseEntry& entry) {
   const llvm::json::Object* object = value.getAsObject();
   if (!object) return "is not an object";
-  entry.directory = object->getString("directory").value_or("");
-  entry.file = object->getString("file").value_or("");
+  entry.directory = object->getString("directory").value_or("").copy(strings);
+  entry.file = object->getString("file").value_or("").copy(strings);
   if (entry.file.empty()) return "has no \"file\" string";
   if (entry.directory.empty()) return "has no \"directory\" string";
   if (const llvm::json::Array* arguments = object->getArray("arguments"); arguments && !arguments->empty()) {
@@ -34,11 +59,11 @@ const char* readEntry(const llvm::json::Value& value, DatabaseEntry& entry) {
     for (const llvm::json::Value& argument : *arguments) {
       const std::optional<llvm::StringRef> word = argument.getAsString();
       if (!word) return "has an argument that is not a string";
-      entry.arguments.push_back(*word);
+      entry.arguments.push_back(word->copy(strings));
     }
     return nullptr;
   }
-  entry.command = object->getString("command").value_or("").trim();
+  entry.command = object->getString("command").value_or("").trim().copy(strings);
   return entry.command.empty() ? R"(has neither a "command" string nor an "arguments" list)" : nullptr;
 }
 
@@ -65,21 +90,21 @@ Database::Database(std::string path) : path_(std::move(path)) {
   if (!buffer) throw UserError(text("cannot read {0}: {1}", path_, buffer.getError().message()));
   llvm::StringRef json = (*buffer)->getBuffer();
   json.consume_front("\xEF\xBB\xBF");
-  if (json.trim().empty()) throw refuse("the file is empty");
-  if (opensTooDeep(json)) throw refuse("its lists are nested");
-  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(json);
-  if (!parsed && !llvm::json::isUTF8(json)) { // A Latin-1 macro value is no reason to stop.
-    llvm::consumeError(parsed.takeError());
-    parsed = llvm::json::parse(llvm::json::fixUTF8(json));
-  }
-  if (!parsed) throw refuse("it is truncated or not JSON " + llvm::toString(parsed.takeError()));
-  json_ = std::make_shared<llvm::json::Value>(std::move(*parsed));
-  const llvm::json::Array* list = json_->getAsArray();
-  if (!list) throw refuse("it does not hold a list of entries");
-  entries_.reserve(list->size());
-  for (const llvm::json::Value& value : *list)
-    if (const char* fault = readEntry(value, entries_.emplace_back()))
-      throw refuse(text("entry {0} {1}", entries_.size(), fault));
+  json = json.trim();
+  if (json.empty()) throw refuse("the file is empty");
+  if (!json.consume_front("[")) throw refuse("it does not hold a JSON list of entries");
+  if (json.ltrim() == "]") return;
+  do {
+    const llvm::StringRef element = nextElement(json);
+    const size_t number = entries_.size() + 1;
+    json = json.drop_front(element.size());
+    if (json.empty()) throw refuse(text("it is truncated or malformed from entry {0} on", number));
+    llvm::Expected<llvm::json::Value> value = parseElement(element);
+    if (!value) throw refuse(text("entry {0} is not JSON {1}", number, llvm::toString(value.takeError())));
+    if (const char* fault = readEntry(*value, strings_, entries_.emplace_back()))
+      throw refuse(text("entry {0} {1}", number, fault));
+  } while (json.consume_front(","));
+  if (json != "]") throw refuse("more text follows the list of entries");
 }
 
 std::string Database::directoryOf(const DatabaseEntry& entry) const {

@@ -1,14 +1,10 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Allocator.h>
 
-#include <memory>
 #include <string>
 #include <vector>
-
-namespace llvm::json {
-class Value;
-} // namespace llvm::json
 
 namespace cuda_tidy {
 
@@ -35,7 +31,7 @@ public:
 
 private:
   std::string path_;
-  std::shared_ptr<llvm::json::Value> json_;
+  llvm::BumpPtrAllocator strings_;
   std::vector<DatabaseEntry> entries_;
 };
 

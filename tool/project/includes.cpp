@@ -24,6 +24,7 @@ bool looksLikeCudaHeader(llvm::StringRef name) {
       "cusparse", "cudnn",   "cutensor", "cufile",   "cupti",        "nccl",
       "nvrtc",    "nvml",    "npp",      "nvjpeg",   "nvJitLink",    "nvshmem",
       "nvvm",     "NvInfer", "optix",    "cutlass/", "driver_types", "cooperative_groups"};
+  if (name.starts_with("cuda_fp") || name.starts_with("cuda_bf")) return false; // Number types, and no API.
   return name.contains_insensitive("cuda") ||
          llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }

@@ -1,6 +1,7 @@
 #include "tool/project/local_gpus.h"
 
 #include "checks/cuda/gpus.h"
+#include "checks/cuda/toolkits.h"
 #include "tool/project/files.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -59,7 +60,12 @@ LocalMachine askNvml() {
 
 /// Jetson modules and old drivers lack NVML, or its capability query.
 void askCuda(LocalMachine& machine) {
+  constexpr int majorAttribute = 75; // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR; the minor one follows.
   DriverLibrary cuda("libcuda.so.1");
+  // This gives the newest toolkit that the driver serves, which stands for a branch.
+  if (int level = 0; !machine.driver && cuda.call("cuDriverGetVersion", &level))
+    if (const std::optional<ToolkitRelease> release = toolkitRelease(decodeToolkitVersion(level)))
+      machine.driver = parseDriverVersion(std::to_string(release->driver.branch()));
   int count = 0;
   if (!cuda.call("cuInit", 0U) || !cuda.call("cuDeviceGetCount", &count)) return;
   for (int index = 0; index < count; ++index) {
@@ -69,7 +75,8 @@ void askCuda(LocalMachine& machine) {
     int minor = 0;
     if (cuda.call("cuDeviceGet", &device, index) &&
         cuda.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device) &&
-        cuda.call("cuDeviceComputeCapability", &major, &minor, device))
+        cuda.call("cuDeviceGetAttribute", &major, majorAttribute, device) &&
+        cuda.call("cuDeviceGetAttribute", &minor, majorAttribute + 1, device))
       addGpu(machine, name.data(), major, minor);
   }
 }

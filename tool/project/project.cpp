@@ -177,8 +177,7 @@ private:
     }
     std::vector<std::string> unread;
     for (const std::string& file : files)
-      if (!requestReaders(file) && hasCudaName(file) && !(isListed && file.ends_with(".cuh")))
-        unread.push_back(file);
+      if (!requestReaders(file) && hasCudaName(file)) unread.push_back(file);
     if (!isListed)
       requestOnTheirOwn(unread);
     else if (!unread.empty())

@@ -26,7 +26,7 @@ std::optional<ToolkitVersion> readVersion(const std::string& header) {
   if (!buffer ||
       (*buffer)->getBuffer().split("#define CUDART_VERSION").second.ltrim().consumeInteger(10, number))
     return std::nullopt;
-  return ToolkitVersion{.major = number / 1000, .minor = number % 1000 / 10};
+  return decodeToolkitVersion(number);
 }
 
 SharedToolkit readToolkit(const std::string& includeDir) {
@@ -147,7 +147,7 @@ std::string ToolkitFinder::adviceWhenMissing() {
                   : text("  {0} ({1})\n", place.description, place.path.empty() ? "none" : place.path);
   return advice + "Name a toolkit with --cuda-path, install the CUDA Toolkit, or get just the headers in an "
                   "active virtual environment:\n"
-                  "  pip install nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl nvidia-curand";
+                  "  pip install 'cuda-toolkit[cudart,crt,cccl,curand]==13.0.*'";
 }
 
 } // namespace cuda_tidy

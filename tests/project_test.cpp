@@ -1,6 +1,8 @@
 #include "support/error.h"
+#include "support/path.h"
 #include "support/sources.h"
 #include "tests/support/builds.h"
+#include "tool/project/files.h"
 #include "tool/project/project.h"
 
 #include <gmock/gmock.h>
@@ -198,6 +200,17 @@ TEST_F(Projects, EntriesForMissingFilesAreNoticed) {
   writeDatabase({});
   EXPECT_THAT(load(), ElementsAre("a.cu"));
   expectError("lists no C, C++ or CUDA file", {""}, {.database = scratch.path("build/debug")});
+}
+
+TEST_F(Projects, CachedPathsAreCanonical) {
+  scratch.write("a/b/c.h", "");
+  std::filesystem::create_symlink("a/b", scratch.path("link"));
+  PathCache paths;
+  for (const char* path :
+       {"", ".", "a//b/", "link", "link/..", "link/../b/.", "gone/x", "gone/../a", "/", "/.."})
+    EXPECT_EQ(paths.folder(path, scratch.path()), canonicalPath(path, scratch.path())) << path;
+  EXPECT_EQ(paths.file("link/c.h", scratch.path()), scratch.path("a/b/c.h"));
+  EXPECT_EQ(paths.file("link", scratch.path()), "");
 }
 
 TEST_F(Projects, SymlinkLoopsEnd) {

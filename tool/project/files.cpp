@@ -9,6 +9,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <climits>
 #include <deque>
 
 namespace cuda_tidy {
@@ -127,8 +128,20 @@ std::string projectRoot(llvm::StringRef folder) {
 
 const std::string& PathCache::folder(llvm::StringRef path, llvm::StringRef directory) {
   const auto [entry, isNew] = folders_.try_emplace(absolute(path, directory));
-  if (isNew) entry->second = canonicalPath(entry->first());
-  return entry->second;
+  std::string& canonical = entry->second;
+  if (!isNew) return canonical;
+  const llvm::StringRef spelled = entry->first();
+  const llvm::StringRef name = spelled.rsplit('/').second;
+  if (spelled == "/" || spelled.size() > PATH_MAX || fs::is_symlink_file(spelled))
+    return canonical = canonicalPath(spelled);
+  if (name.empty() || name == ".") return canonical = folder(parentOf(spelled), "");
+  if (name == "..")
+    return canonical = std::max(parentOf(folder(parentOf(spelled), "")), llvm::StringRef("/"));
+  return canonical = inCanonicalParent(spelled);
+}
+
+std::string PathCache::inCanonicalParent(llvm::StringRef path) {
+  return (llvm::StringRef(folder(parentOf(path), "")).rtrim('/') + "/" + filename(path)).str();
 }
 
 const std::string& PathCache::file(llvm::StringRef path, llvm::StringRef directory) {
@@ -137,8 +150,7 @@ const std::string& PathCache::file(llvm::StringRef path, llvm::StringRef directo
   const llvm::StringRef spelled = entry->first();
   const fs::file_type type = fs::get_file_type(spelled, /*Follow=*/false);
   if (type == fs::file_type::regular_file)
-    entry->second =
-        (llvm::StringRef(folder(parentOf(spelled), "")).rtrim('/') + "/" + filename(spelled)).str();
+    entry->second = inCanonicalParent(spelled);
   else if (type == fs::file_type::symlink_file && fs::is_regular_file(spelled))
     entry->second = canonicalPath(spelled);
   return entry->second;

@@ -37,6 +37,8 @@ public:
   const std::string& file(llvm::StringRef path, llvm::StringRef directory);
 
 private:
+  std::string inCanonicalParent(llvm::StringRef path);
+
   llvm::StringMap<std::string> folders_;
   llvm::StringMap<std::string> files_;
 };

@@ -44,7 +44,7 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   std::vector<std::string> arguments{"case.cu", "--", "-std=c++17", "-arch=sm_90"};
   std::vector<std::string> expected;
   std::string settings;
-  for (auto [index, line] : llvm::enumerate(llvm::split(source, '\n'))) {
+  for (auto [index, line] : llvm::enumerate(llvm::to_vector(llvm::split(source, '\n')))) {
     for (const llvm::StringRef check : llvm::split(line.split("// expect: ").second, ", "))
       if (!check.empty()) expected.push_back(text("case.cu:{0} {1}", index + 1, check));
     for (const llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))

@@ -22,11 +22,11 @@ bool wants(const ActionRequest& request, llvm::StringRef kind) {
 } // namespace
 
 llvm::lsp::Range Presenter::range(const Location& at) const {
-  const auto position = [&](uint32_t offset) {
-    const auto [line, column] = utf16Position(sources_, at.file, offset);
-    return llvm::lsp::Position(static_cast<int>(line) - 1, static_cast<int>(column) - 1);
+  const auto fromZero = [](Position position) {
+    return llvm::lsp::Position(static_cast<int>(position.line) - 1, static_cast<int>(position.column) - 1);
   };
-  return {position(at.begin), position(std::max(at.begin, at.end))};
+  const auto [begin, end] = utf16Range(at, sources_);
+  return {fromZero(begin), fromZero(end)};
 }
 
 llvm::json::Value Presenter::diagnostic(const Finding& finding) const {

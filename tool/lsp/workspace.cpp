@@ -2,6 +2,8 @@
 
 #include "support/encoding.h"
 
+#include <set>
+
 namespace cuda_tidy {
 namespace {
 

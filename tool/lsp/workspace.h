@@ -6,7 +6,6 @@
 
 #include <chrono>
 #include <map>
-#include <set>
 
 namespace cuda_tidy {
 

@@ -21,8 +21,7 @@ void writeGithub(const Report& report, llvm::raw_ostream& out) {
   constexpr const char* levels[] = {"notice", "warning", "error"};
   for (const Finding& finding : report.result.findings) {
     const Location& at = finding.location;
-    const Position begin = utf16Position(report.sources, at.file, at.begin);
-    const Position end = utf16Position(report.sources, at.file, std::max(at.begin, at.end));
+    const auto [begin, end] = utf16Range(at, report.sources);
     out << text("::{0} file={1},line={2},endLine={3},", levels[static_cast<size_t>(finding.severity)],
                 escaped(report.path(at.file), specialInProperty), begin.line, end.line);
     if (begin.line == end.line) out << text("col={0},endColumn={1},", begin.column, end.column);

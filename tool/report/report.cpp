@@ -15,10 +15,13 @@ std::string Report::place(const Location& at) const {
   return text("{0}:{1}:{2}", path(at.file), position.line, position.column);
 }
 
-Position utf16Position(Sources& sources, llvm::StringRef file, uint32_t offset) {
-  const auto [line, column] = sources.position(file, offset);
-  const size_t before = utf16Length(sources.line(file, line).take_front(column - 1));
-  return {.line = line, .column = static_cast<uint32_t>(before + 1)};
+std::pair<Position, Position> utf16Range(const Location& at, Sources& sources) {
+  const auto position = [&](uint32_t offset) {
+    Position result = sources.position(at.file, offset);
+    result.column = utf16Length(sources.line(at.file, result.line).take_front(result.column - 1)) + 1;
+    return result;
+  };
+  return {position(at.begin), position(std::max(at.begin, at.end))};
 }
 
 std::string messageWithHelp(const Finding& finding) {

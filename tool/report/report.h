@@ -25,8 +25,8 @@ struct Report {
   [[nodiscard]] std::string place(const Location& at) const;
 };
 
-/// position() with the column in UTF-16 code units.
-Position utf16Position(Sources& sources, llvm::StringRef file, uint32_t offset);
+/// Where a location begins and ends, with columns in UTF-16 code units.
+std::pair<Position, Position> utf16Range(const Location& at, Sources& sources);
 
 const char* severityName(Severity severity);
 /// The message, and below it the help.

@@ -78,8 +78,7 @@ private:
   }
 
   Object region(const Location& at) const {
-    const Position begin = utf16Position(report_.sources, at.file, at.begin);
-    const Position end = utf16Position(report_.sources, at.file, std::max(at.begin, at.end));
+    const auto [begin, end] = utf16Range(at, report_.sources);
     return Object{{"startLine", begin.line},
                   {"startColumn", begin.column},
                   {"endLine", end.line},

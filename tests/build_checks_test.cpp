@@ -96,6 +96,14 @@ TEST_F(BuildChecks, PointsAtTheCMakeLineThatMatchesTheFlags) {
               ElementsAre(AllOf(StartsWith("CMakeLists.txt:4 error"), HasSubstr("\"80-real;90\""))));
 }
 
+TEST_F(BuildChecks, OtherNumbersOnALineAreNoTargets) {
+  scratch.write("CMakeLists.txt",
+                "message(\"arch 80\")\nset(GPU_TESTS ON TIMEOUT 80)\n"
+                "set_target_properties(a PROPERTIES CUDA_ARCHITECTURES 80-real CUDA_STANDARD 20)\n");
+  compile("a.cu", only80 + " -o CMakeFiles/a.dir/a.o");
+  EXPECT_THAT(findings(Cause::Flags), ElementsAre(StartsWith("CMakeLists.txt:3 error")));
+}
+
 TEST_F(BuildChecks, AValueGivenToCMakeOverridesAConditionalDefault) {
   scratch.write("CMakeLists.txt", "if(NOT DEFINED X)\n  set(CMAKE_CUDA_ARCHITECTURES 80)\nendif()\n");
   scratch.write("CMakeCache.txt", "\nCMAKE_CUDA_ARCHITECTURES:UNINITIALIZED=80-real\n");

@@ -17,27 +17,41 @@ using llvm::sys::path::parent_path;
 
 using Words = std::set<std::string>;
 
-/// The targets that a piece of script names in any notation (sm_86, 86-real, 8.6+PTX, native), as "86".
+bool isAboutTargets(llvm::StringRef text) {
+  return llvm::any_of(std::array{"arch", "code", "sm_", "sms", "compute", "gpu"},
+                      [&](const char* word) { return text.contains_insensitive(word); });
+}
+
+/// "86" for 86, 8.6 or 86a; empty if the word is no target.
+std::string targetName(llvm::StringRef word) {
+  if (word == "native" || word == "all") return word.str();
+  word = word.rtrim("af");
+  if (const std::optional<Capability> capability = parseCapability(word)) return std::to_string(*capability);
+  return parseArchitecture(word, "") ? word.str() : "";
+}
+
+/// The targets that a piece of script names in any notation: sm_86, 86-real, 8.6+PTX, native.
+/// A bare number counts only after a name like CUDA_ARCHITECTURES, and so not in CUDA_STANDARD 20.
 Words targetsIn(llvm::StringRef script) {
   Words targets;
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(script, words, " \t\r\n\"'\\()[]{},;:=_-+");
-  for (llvm::StringRef word : words) {
-    if (word == "native" || word == "all") targets.insert(word.str());
-    word = word.rtrim("af");
-    if (const std::optional<Capability> capability = parseCapability(word))
-      targets.insert(std::to_string(*capability));
-    else if (parseArchitecture(word, ""))
-      targets.insert(word.str());
+  llvm::SplitString(script, words, " \t\r\n\"'\\()[]{},;:=?-+");
+  bool inList = false;
+  for (const llvm::StringRef word : words) {
+    if (const std::optional<Image> image = parseImage(word))
+      targets.insert(std::to_string(image->architecture.capability));
+    else if (const std::string name = targetName(word); inList && !name.empty())
+      targets.insert(name);
+    else if (word != "real" && word != "virtual" && word != "PTX")
+      inList = isAboutTargets(word) && word != "march";
   }
   return targets;
 }
 
-bool isAboutTargets(llvm::StringRef line) {
-  return llvm::any_of(std::array{"arch", "gencode", "generate-code", "sm_", "sms", "compute", "gpu"},
-                      [&](const char* word) { return line.contains_insensitive(word); }) &&
-         !line.contains("-march") && !line.ltrim().starts_with_insensitive("message") &&
-         !line.ltrim().starts_with_insensitive("if") && !line.contains("echo ");
+/// Whether the line only tests or prints something.
+bool setsNothing(llvm::StringRef line) {
+  return llvm::any_of(std::array{"if", "else", "message", "echo", "@echo", "$(info", "print"},
+                      [&](const char* word) { return line.ltrim().starts_with_insensitive(word); });
 }
 
 bool isScript(llvm::StringRef name) {
@@ -124,8 +138,8 @@ Location databaseEntry(const CompileCommand& command, const std::string& databas
 /// Whether the targets were given to cmake with -D, which overrides a script's conditional defaults.
 bool areInCMakeCache(const Words& targets, llvm::StringRef database, Sources& sources) {
   const llvm::StringRef cache = sources.read(parent_path(database).str() + "/CMakeCache.txt").value_or("");
-  return targetsIn(cache.split("\nCMAKE_CUDA_ARCHITECTURES:UNINITIALIZED=").second.split('\n').first) ==
-         targets;
+  const size_t entry = cache.find("\nCMAKE_CUDA_ARCHITECTURES:UNINITIALIZED=");
+  return targetsIn("arch " + cache.substr(entry).split('=').second.split('\n').first.str()) == targets;
 }
 
 Location targetsLine(const Recipe& recipe, const std::vector<std::string>& scripts, const Build& build,
@@ -133,9 +147,9 @@ Location targetsLine(const Recipe& recipe, const std::vector<std::string>& scrip
   const Words targets = targetsIn(llvm::join(recipe.code.flags, " "));
   const bool onlyUnconditional = areInCMakeCache(targets, build.database, sources);
   return bestLine(scripts, sources, [&](llvm::StringRef code, llvm::StringRef rest) -> size_t {
-    if (!isAboutTargets(code) || (onlyUnconditional && llvm::isSpace(code.front()))) return 0;
-    Words named = targetsIn(statementAt(rest));
-    if (!targets.contains("all")) named.erase("all");
+    if (!isAboutTargets(code) || setsNothing(code) || (onlyUnconditional && llvm::isSpace(code.front())))
+      return 0;
+    const Words named = targetsIn(statementAt(rest));
     return std::ranges::includes(targets, named) ? named.size() : 0;
   });
 }

@@ -72,7 +72,7 @@ enum class OpKind : uint8_t {
   CopyObject,  ///< (destination, source)
   Zero,        ///< (address): fills the object with zeros
   Forget,      ///< (address): the object now has unknown contents
-  Release,     ///< (value): code that is not modelled takes over what it points to
+  Release,     ///< (value): other code takes over what it points to, and if `number` is 0 may change it
   EndLifetime, ///< (address): a variable goes out of scope
   Binary,      ///< (left, right) joined by `operation`
   Not,         ///< (value)
@@ -114,13 +114,21 @@ struct ScalarType {
   bool operator==(const ScalarType&) const = default;
 };
 
+inline constexpr ScalarType pointerType{ScalarType::Pointer, 64};
+inline constexpr ScalarType sizeType{ScalarType::Unsigned, 64};
+inline constexpr ScalarType indexType{ScalarType::Signed, 64};
+inline constexpr ScalarType unsignedType{ScalarType::Unsigned, 32};
+inline constexpr ScalarType boolType{ScalarType::Unsigned, 1};
+
 struct Op {
   OpKind kind = OpKind::Unknown;
   Operator operation = Operator::Add;
   /// Of the result; for a Store, of the value stored.
   ScalarType type;
+  /// A Constant that a sizeof went into.
+  bool isByteCount = false;
+  uint16_t operandCount = 0;
   uint32_t firstOperand = 0;
-  uint32_t operandCount = 0;
   Span span;
   int64_t number = 0;
 };

@@ -41,7 +41,7 @@ Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reporte
       routines_.push_back({.function = &function,
                            .unit = &unit,
                            .id = static_cast<uint32_t>(routines_.size()),
-                           .isReported = isReported[function.span.file]});
+                           .isReported = unit.isRequested && isReported[function.span.file]});
     }
     if (links.hasMain && !unit.target.empty()) executables.insert(unit.target);
     for (const Global& global : unit.facts->globals)

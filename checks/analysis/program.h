@@ -33,6 +33,8 @@ struct LinkedUnit {
   const Unit* facts = nullptr;
   /// The executable or library that it is built for, if known.
   std::string target;
+  /// Findings are wanted from it. The others only show how it is used.
+  bool isRequested = true;
   /// The same file as the device sees it, where that differs. It is linked to no other unit.
   bool isDeviceView = false;
   /// Another unit is this one's device view.
@@ -95,6 +97,12 @@ public:
   [[nodiscard]] bool mayHideCudaCalls(const Target& target) const;
   /// Whether a copy or another instance of the function is called or referred to.
   [[nodiscard]] bool hasUsedTwin(const Routine& routine) const;
+  /// Whether the two can be parts of one program.
+  [[nodiscard]] bool canLink(const LinkedUnit& from, const LinkedUnit& to) const;
+  /// Whether the unit is known to be part of a program with a main, so that all its users are in sight.
+  [[nodiscard]] bool isInExecutable(const LinkedUnit& unit) const {
+    return linksOf(unit).hasMain || linksOf(unit).isInExecutable;
+  }
   /// Null if the unit has none.
   [[nodiscard]] const Routine* initializerOf(const LinkedUnit& unit) const;
   /// The same for every unit that names the variable.
@@ -111,7 +119,6 @@ private:
   };
 
   [[nodiscard]] const Links& linksOf(const LinkedUnit& unit) const { return links_[&unit - units_.data()]; }
-  [[nodiscard]] bool canLink(const LinkedUnit& from, const LinkedUnit& to) const;
   template <class Candidate>
   const Candidate* nearest(const LinkedUnit& from, llvm::ArrayRef<Candidate> candidates) const;
   void resolveCallees(const CheckOptions& options);

@@ -84,6 +84,13 @@ bool instantiatesKernels(llvm::StringRef name) {
                              name));
 }
 
+std::optional<bool> intrinsicWritesMemory(llvm::StringRef name) {
+  if (name.starts_with("atomic") || llvm::is_contained({"__stcg", "__stcs", "__stwb", "__stwt"}, name))
+    return true;
+  if (llvm::is_contained({"__ldg", "__ldca", "__ldcg", "__ldcs", "__ldcv", "__ldlu"}, name)) return false;
+  return std::nullopt;
+}
+
 std::pair<Claim, Claim> claimsOfKind(int64_t kind) {
   if (kind < 0 || kind >= std::ssize(kinds)) return {Claim::Any, Claim::Any};
   return {std::get<0>(kinds[kind]), std::get<1>(kinds[kind])};

@@ -4,6 +4,8 @@
 
 #include "checks/analysis/facts.h"
 
+#include <optional>
+
 namespace cuda_tidy {
 
 /// A library's status type.
@@ -48,6 +50,8 @@ enum class Effect : uint8_t {
   SetKernelAttribute,
   /// Waits for the stream, or for everything if it names none.
   Synchronize,
+  /// Waits, and frees everything.
+  Reset,
   /// Makes one stream wait for another's work.
   OrderStreams,
   /// Work is recorded from now on, not run.
@@ -108,6 +112,10 @@ bool isApiFunction(llvm::StringRef name);
 bool isRuntimeName(llvm::StringRef name);
 /// Whether a library function, by its qualified name, puts kernels of its own into the caller's object file.
 bool instantiatesKernels(llvm::StringRef name);
+
+/// Whether a device function of the toolkit writes or only reads through its first argument; nothing if
+/// neither.
+std::optional<bool> intrinsicWritesMemory(llvm::StringRef name);
 
 /// The ends that a cudaMemcpyKind claims, source first; and the name of the kind for such ends.
 std::pair<Claim, Claim> claimsOfKind(int64_t kind);

@@ -152,7 +152,7 @@
 {.name = "cudaLaunchKernelEx", .effect = LaunchByConfig, .isAsync = true},
 {.name = "cudaFuncSetAttribute", .effect = SetKernelAttribute},
 {.name = "cudaDeviceSynchronize", .effect = Synchronize},
-{.name = "cudaDeviceReset", .effect = Synchronize},
+{.name = "cudaDeviceReset", .effect = Reset},
 {.name = "cuCtxSynchronize", .effect = Synchronize},
 {.name = "cudaEventSynchronize", .effect = Synchronize},
 {.name = "cuEventSynchronize", .effect = Synchronize},
@@ -183,7 +183,7 @@
 
 // Removed
 {.name = "cudaThreadSynchronize", .effect = Synchronize, .removedIn = 13},
-{.name = "cudaThreadExit", .effect = Synchronize, .removedIn = 13},
+{.name = "cudaThreadExit", .effect = Reset, .removedIn = 13},
 {.name = "cudaThreadSetLimit", .removedIn = 13},
 {.name = "cudaThreadGetLimit", .removedIn = 13},
 {.name = "cudaThreadSetCacheConfig", .removedIn = 13},

@@ -22,4 +22,14 @@ std::optional<LaunchLimits> launchLimits(Capability capability, ToolkitVersion t
   return limits;
 }
 
+LaunchLimits widestLaunchLimits() {
+  // The other limits only grow along with this one.
+  std::pair<int64_t, Capability> widest;
+  forEachRow(cudaTable("limits.tsv"), [&](const TableRow& row) {
+    widest = std::max(
+        widest, {row.number("shared_optin_bytes"), parseCapability(row["compute_capability"]).value_or(0)});
+  });
+  return launchLimits(widest.second, {}).value();
+}
+
 } // namespace cuda_tidy

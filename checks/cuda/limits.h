@@ -23,5 +23,7 @@ struct LaunchLimits {
 
 /// Nothing for a capability that the table lacks.
 std::optional<LaunchLimits> launchLimits(Capability capability, ToolkitVersion toolkit);
+/// The limits of the GPU that allows the most, which no launch can pass anywhere.
+LaunchLimits widestLaunchLimits();
 
 } // namespace cuda_tidy

@@ -145,8 +145,10 @@ private:
     for (const auto [index, unit] : llvm::enumerate(project_.units)) {
       if (!hostViews_[index]) continue;
       const bool hasDeviceView = deviceViews_[index] && deviceViews_[index]->isAnalysed;
-      units.push_back(
-          {.facts = &hostViews_[index]->unit, .target = unit.command.target, .hasDeviceView = hasDeviceView});
+      units.push_back({.facts = &hostViews_[index]->unit,
+                       .target = unit.command.target,
+                       .isRequested = unit.requested,
+                       .hasDeviceView = hasDeviceView});
       if (hasDeviceView) units.push_back({.facts = &deviceViews_[index]->unit, .isDeviceView = true});
       if (files.contains(fileOf(index)))
         build.units.push_back(

@@ -31,6 +31,15 @@ std::optional<int64_t> builtinComponent(const Expr& expr, const UnitLowering& un
   return (3 * static_cast<int64_t>(*variable)) + field->getFieldIndex();
 }
 
+bool involvesSizeOf(const Stmt* stmt, int depth = 0) {
+  if (!stmt || depth > 12) return false;
+  if (isa<UnaryExprOrTypeTraitExpr, CallExpr>(stmt)) return true;
+  const auto* named = dyn_cast<DeclRefExpr>(stmt);
+  if (const auto* variable = named ? dyn_cast<VarDecl>(named->getDecl()) : nullptr)
+    return involvesSizeOf(variable->getAnyInitializer(), depth + 2);
+  return llvm::any_of(stmt->children(), [&](const Stmt* child) { return involvesSizeOf(child, depth + 1); });
+}
+
 std::optional<Operator> operatorOf(BinaryOperatorKind kind) {
   switch (kind) {
   case BO_Add: return Operator::Add;
@@ -159,7 +168,7 @@ std::optional<OpId> FunctionLowering::constantValue(const Expr& expr) {
     return std::nullopt;
   const llvm::APSInt& value = result.Val.getInt();
   return build_.constant(value.isSigned() ? value.getSExtValue() : static_cast<int64_t>(value.getZExtValue()),
-                         type);
+                         type, involvesSizeOf(&expr));
 }
 
 OpId FunctionLowering::load(OpId address, const Expr& expr) {

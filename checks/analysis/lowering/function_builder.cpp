@@ -14,12 +14,13 @@ OpId FunctionBuilder::add(OpKind kind, llvm::ArrayRef<OpId> operands, int64_t nu
     const Op& source = function_.ops[operand];
     if (source.kind == OpKind::Local) function_.variables[source.number].isAddressTaken = true;
   }
-  function_.ops.push_back({.kind = kind,
-                           .type = type,
-                           .firstOperand = static_cast<uint32_t>(function_.operands.size()),
-                           .operandCount = static_cast<uint32_t>(operands.size()),
-                           .span = span,
-                           .number = number});
+  function_.ops.push_back(
+      {.kind = kind,
+       .type = type,
+       .operandCount = static_cast<uint16_t>(std::min<size_t>(operands.size(), UINT16_MAX)),
+       .firstOperand = static_cast<uint32_t>(function_.operands.size()),
+       .span = span,
+       .number = number});
   function_.operands.insert(function_.operands.end(), operands.begin(), operands.end());
   return function_.ops.size() - 1;
 }
@@ -28,8 +29,10 @@ OpId FunctionBuilder::unknown(llvm::ArrayRef<OpId> operands, ScalarType type) {
   return add(OpKind::Unknown, operands, 0, type);
 }
 
-OpId FunctionBuilder::constant(int64_t value, ScalarType type) {
-  return add(OpKind::Constant, {}, value, type);
+OpId FunctionBuilder::constant(int64_t value, ScalarType type, bool isByteCount) {
+  const OpId result = add(OpKind::Constant, {}, value, type);
+  function_.ops[result].isByteCount = isByteCount;
+  return result;
 }
 
 std::optional<int64_t> FunctionBuilder::constantOf(OpId value) const {
@@ -41,7 +44,8 @@ OpId FunctionBuilder::binary(Operator operation, OpId left, OpId right, ScalarTy
   const std::optional<int64_t> a = constantOf(left);
   const std::optional<int64_t> b = constantOf(right);
   if (a && b)
-    if (const auto result = fold(operation, *a, *b, typeOf(left))) return constant(*result, type);
+    if (const auto result = fold(operation, *a, *b, typeOf(left)))
+      return constant(*result, type, function_.ops[left].isByteCount || function_.ops[right].isByteCount);
   const OpId result = add(OpKind::Binary, {left, right}, 0, type, span);
   function_.ops[result].operation = operation;
   return result;
@@ -54,7 +58,8 @@ OpId FunctionBuilder::negation(OpId value) {
 
 OpId FunctionBuilder::convert(OpId value, ScalarType type, Span span) {
   if (typeOf(value) == type) return value;
-  if (const auto known = constantOf(value)) return constant(wrap(*known, type), type);
+  if (const auto known = constantOf(value))
+    return constant(wrap(*known, type), type, function_.ops[value].isByteCount);
   if (type == boolType) return binary(Operator::NotEqual, value, constant(0, typeOf(value)), boolType);
   return add(OpKind::Convert, value, 0, type, span);
 }

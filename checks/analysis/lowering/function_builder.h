@@ -6,12 +6,6 @@
 
 namespace cuda_tidy {
 
-inline constexpr ScalarType pointerType{ScalarType::Pointer, 64};
-inline constexpr ScalarType sizeType{ScalarType::Unsigned, 64};
-inline constexpr ScalarType indexType{ScalarType::Signed, 64};
-inline constexpr ScalarType unsignedType{ScalarType::Unsigned, 32};
-inline constexpr ScalarType boolType{ScalarType::Unsigned, 1};
-
 /// Appends ops and blocks to a Function, folding constants on the way.
 class FunctionBuilder {
 public:
@@ -23,7 +17,7 @@ public:
   OpId add(OpKind kind, llvm::ArrayRef<OpId> operands = {}, int64_t number = 0, ScalarType type = {},
            Span span = {});
   OpId unknown(llvm::ArrayRef<OpId> operands = {}, ScalarType type = {});
-  OpId constant(int64_t value, ScalarType type = indexType);
+  OpId constant(int64_t value, ScalarType type = indexType, bool isByteCount = false);
   OpId binary(Operator operation, OpId left, OpId right, ScalarType type, Span span = {});
   OpId negation(OpId value);
   OpId convert(OpId value, ScalarType type, Span span = {});

@@ -263,8 +263,9 @@ std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record,
     const bool isEmptied = count == 0 || parts.expressions[1]->isDefaultArgument();
     if (!isEmptied && !isPointerOperand(parts.expressions[1])) return std::nullopt;
     const OpId pointer = isEmptied ? build_.constant(0, pointerType) : scalarOperand(parts, 1);
-    if (owns) build_.add(OpKind::Release, pointer);
-    if (owns && !isEmptied && parts.expressions[1]->isXValue()) build_.add(OpKind::Forget, parts.values[1]);
+    if (owns) build_.add(OpKind::Release, pointer, 1);
+    if (owns && !isEmptied && parts.expressions[1]->isXValue())
+      build_.store(parts.values[1], build_.constant(0, pointerType), 8);
     build_.store(self, pointer, 8);
     return self;
   }

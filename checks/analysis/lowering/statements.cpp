@@ -373,7 +373,7 @@ void FunctionLowering::destroy(OpId address, QualType type, SourceRange where) {
   if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !record->getDestructor())
     return;
   // What a library's destructor, or a loop of destructors, frees is not followed.
-  if (unit_.isLibrary(*record) || type->isArrayType()) build_.add(OpKind::Release, address);
+  if (unit_.isLibrary(*record) || type->isArrayType()) build_.add(OpKind::Release, address, 1);
   if (unit_.isLibrary(*record)) return;
   if (type->isArrayType()) address = build_.element(member(address, elementsMember), build_.unknown(), 0);
   emitCall(OpKind::Call, functionAddress(*record->getDestructor()),

@@ -249,12 +249,16 @@ uint32_t UnitLowering::global(const VarDecl& variable) {
   const VarDecl* definition =
       variable.getDefinition() ? variable.getDefinition() : variable.getActingDefinition();
   const VarDecl& best = definition ? *definition : variable;
-  unit_.globals.push_back({.symbol = linkSymbol(variable),
-                           .name = span(best.getLocation()),
-                           .bytes = sizeOf(best.getType()),
-                           .space = isLibrary(best) ? Space::Unknown : spaceOf(best),
-                           .isArray = best.getType()->isArrayType(),
-                           .isDefinition = definition && !best.isInline() && !best.isStaticLocal()});
+  unit_.globals.push_back(
+      {.symbol = linkSymbol(variable),
+       .name = span(best.getLocation()),
+       .bytes = sizeOf(best.getType()),
+       // The host's copy of a constexpr variable has the right value too.
+       .space = isLibrary(best) || (spaceOf(best) == Space::DeviceVariable && best.isConstexpr())
+                    ? Space::Unknown
+                    : spaceOf(best),
+       .isArray = best.getType()->isArrayType(),
+       .isDefinition = definition && !best.isInline() && !best.isStaticLocal()});
   return known->second;
 }
 

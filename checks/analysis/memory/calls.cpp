@@ -1,0 +1,130 @@
+// Calls of the project's functions, and of code that is not in sight.
+
+#include "checks/analysis/memory/call_summaries.h"
+#include "checks/analysis/memory/interpreter.h"
+
+namespace cuda_tidy::memory {
+namespace {
+
+constexpr int deepestCall = 24;
+/// A function that does not use CUDA is followed up to this size, or if it is handed CUDA's memory.
+constexpr uint32_t smallFunction = 1500;
+
+} // namespace
+
+Target Interpreter::targetOf(ValueId function) {
+  const Value& value = values_[state_.resolve(function)];
+  return value.kind == Value::Function ? program_.target(program_.routines()[value.a], value.b) : Target();
+}
+
+ValueId Interpreter::call(const Op& op, Arguments operands) {
+  llvm::SmallVector<ValueId, 8> arguments(operands.drop_front());
+  Target target = program_.target(here());
+  if (!target.callee) {
+    // A function pointer, or a closure that is held by a pointer or a std::function.
+    const bool isClosure = values_[state_.resolve(operands[0])].kind == Value::Pointer;
+    if (Target held =
+            targetOf(isClosure ? read(values_.member(state_.resolve(operands[0]), callMember)) : operands[0]);
+        held.callee) {
+      target = std::move(held);
+      if (isClosure) arguments.insert(arguments.begin(), operands[0]);
+    } else {
+      handOver(operands[0], /*mayWrite=*/true);
+    }
+  } else if (target.candidates.size() == 1) {
+    target.routine = target.candidates.front();
+  }
+
+  const Arguments given = Arguments(arguments).drop_front(target.callee && target.callee->isMethod ? 1 : 0);
+  if (target.api && !kernel_) return apiCall(op, *target.api, given);
+  if (target.routine && isWorthFollowing(*target.routine, arguments))
+    return enter(*target.routine, arguments);
+  if (target.isLibrary()) return libraryCall(op, *target.callee, operands.drop_front());
+  return unknownCall(op, operands.drop_front(),
+                     !target.routine || analyses_.get<CallSummaries>().of(*target.routine).usesCuda);
+}
+
+bool Interpreter::isWorthFollowing(const Routine& callee, Arguments arguments) {
+  int depth = 0;
+  for (const Frame* frame = frame_; frame; frame = frame->caller)
+    if (&frame->routine == &callee || ++depth > deepestCall) return false;
+  if (steps_ > stepLimit_ / 2) return false;
+  const CallSummaries::Summary& summary = analyses_.get<CallSummaries>().of(callee);
+  if (summary.usesCuda || summary.size <= smallFunction || kernel_) return true;
+  return llvm::any_of(reachableFrom(arguments), [&](ObjectId id) {
+    return values_.object(id).space == Space::Device || markOn(Track::Pending, id);
+  });
+}
+
+ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments arguments) {
+  const llvm::ArrayRef<Argument> passing = function().argumentsOf(op);
+  const llvm::StringRef name = callee.name;
+  if (kernel_ && !arguments.empty())
+    if (const std::optional<bool> writes = intrinsicWritesMemory(name))
+      hostAccess(arguments[0], passing[0].pointeeSize, *writes);
+  const bool isCuda = function().callOf(op).status != 0;
+  if (isCuda && !kernel_) apiAccess(arguments);
+  // Libraries wait for the GPU whenever they hand back a result.
+  if ((isCuda && !isRuntimeName(name)) || name.starts_with("thrust::") || name.starts_with("at::") ||
+      name.starts_with("c10::") || name.starts_with("rmm::"))
+    synchronize();
+  for (const auto [argument, how] : llvm::zip(arguments, passing)) {
+    const Value& value = values_[argument];
+    // A callback may run now or at any later time.
+    const bool isClosure = value.kind == Value::Pointer &&
+                           values_[read(values_.member(argument, callMember))].kind == Value::Function;
+    if (isClosure || (value.kind == Value::Function && !targetOf(argument).callee->isLibrary &&
+                      !targetOf(argument).callee->isKernel)) {
+      handOver(argument, /*mayWrite=*/true);
+      forgetGlobals();
+      synchronize();
+    }
+    // The CUDA libraries free nothing that they are passed, but user data may come back in a callback.
+    const bool isOnHost = value.kind != Value::Pointer || values_.object(value.a).space == Space::Pageable;
+    if (!isCuda || (isOnHost && value.kind == Value::Pointer)) {
+      // A method changes its own object, and leaves what that only refers to alone.
+      const bool reachesDeep = how.isWritable && !callee.isMethod && !name.contains("::");
+      if (reachesDeep)
+        for (const ObjectId inner : reachableFrom(argument))
+          if (value.kind != Value::Pointer || inner != value.a) forget(values_.addressOf(inner), false);
+      handOver(argument, /*mayWrite=*/false);
+    }
+    if (how.isWritable) forget(argument, /*withNeighbours=*/true);
+    if (isCuda) markWritten(argument);
+  }
+  return values_.opaque();
+}
+
+ValueId Interpreter::unknownCall(const Op& op, Arguments arguments, bool mayUseCuda) {
+  for (const auto [argument, how] : llvm::zip(arguments, function().argumentsOf(op))) {
+    // What a constant object points to is not constant.
+    for (const ObjectId inner : reachableFrom(argument))
+      if (values_[argument].kind != Value::Pointer || inner != values_[argument].a)
+        forget(values_.addressOf(inner), false);
+    handOver(argument, /*mayWrite=*/false);
+    if (how.isWritable) forget(argument, /*withNeighbours=*/true);
+  }
+  if (kernel_ && kernel_->isLastThread) isAlive_ = false;
+  forgetGlobals();
+  if (mayUseCuda) synchronize();
+  return values_.opaque();
+}
+
+void Interpreter::handOver(Arguments values, bool mayWrite) {
+  for (const ObjectId object : reachableFrom(values)) {
+    if (!markOn(Track::Life, object)) state_.set(Track::Life, object, values_.constant(0));
+    if (mayWrite) forget(values_.addressOf(object), false);
+  }
+}
+
+void Interpreter::forgetGlobals() {
+  llvm::SmallVector<ObjectId> globals = state_.objectsWithContents();
+  steps_ += globals.size() / 16;
+  llvm::erase_if(globals, [&](ObjectId object) { return !values_.object(object).isGlobal; });
+  for (const ObjectId object : state_.reachable(globals))
+    if (!values_.object(object).isGlobal) forget(values_.addressOf(object), false);
+  if (!globals.empty()) state_.drop([&](ObjectId object) { return values_.object(object).isGlobal; });
+  state_.set(Track::Flags, GlobalsEpoch, values_.opaque());
+}
+
+} // namespace cuda_tidy::memory

@@ -1,0 +1,50 @@
+#include "checks/analysis/memory/memory_flow.h"
+
+#include "checks/analysis/memory/call_summaries.h"
+#include "checks/analysis/memory/interpreter.h"
+
+namespace cuda_tidy::memory {
+namespace {
+
+/// The reported functions and all that lead to them, callers before their callees.
+std::vector<const Routine*> callersFirst(const Program& program) {
+  std::vector<const Routine*> order;
+  std::vector<bool> seen(program.routines().size());
+  for (const Routine* reported : program.reportedHostCode()) {
+    if (seen[reported->id]) continue;
+    seen[reported->id] = true;
+    for (std::vector<std::pair<const Routine*, size_t>> path{{reported, 0}}; !path.empty();) {
+      auto& [routine, next] = path.back();
+      if (next == routine->callers.size()) {
+        order.push_back(routine);
+        path.pop_back();
+        continue;
+      }
+      const Routine* caller = routine->callers[next++].routine;
+      if (seen[caller->id] || !caller->function->runsOnHost()) continue;
+      seen[caller->id] = true;
+      path.emplace_back(caller, 0);
+    }
+  }
+  return order;
+}
+
+} // namespace
+
+MemoryFlow::MemoryFlow(Analyses& analyses) {
+  auto& summaries = analyses.get<CallSummaries>();
+  Coverage coverage;
+  for (const Routine* routine : callersFirst(analyses.program())) {
+    // A function is run by itself if its callers did not reach all its uses of CUDA.
+    bool isNeeded = !coverage.contains({routine, 0}) &&
+                    (summaries.of(*routine).usesCuda || (routine->isReported && routine->function->isMethod));
+    if (!isNeeded && routine->isReported && !routine->callers.empty() && summaries.of(*routine).usesCuda)
+      forEachOp(*routine, [&](Site site, const Op&) {
+        isNeeded = isNeeded || (summaries.usesCuda(site) &&
+                                !coverage.contains({routine, routine->function->blockOf(site.op)}));
+      });
+    if (isNeeded) Interpreter(analyses, *this, coverage).run(*routine);
+  }
+}
+
+} // namespace cuda_tidy::memory

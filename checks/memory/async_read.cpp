@@ -1,0 +1,111 @@
+#include "checks/memory/evidence.h"
+
+#include "support/sources.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace cuda_tidy::memory {
+namespace {
+
+/// Adds a statement after the one that starts the work, if that has its lines to itself within braces.
+std::optional<Fix> waitAfter(const CheckContext& context, Site work) {
+  const Target target = context.analyses.program().target(work);
+  const bool isLaunch = work.get().kind == OpKind::Launch;
+  if (!isEditable(work) || (!isLaunch && !(target.api && isRuntimeName(target.api->name))))
+    return std::nullopt;
+  const Location call = work.location();
+  const llvm::StringRef source = context.sources.read(call.file).value_or("");
+  const size_t lineStart = source.rfind('\n', call.begin) + 1;
+  const llvm::StringRef indent =
+      source.substr(lineStart).take_while([](char letter) { return letter == ' ' || letter == '\t'; });
+  const llvm::StringRef wrapper = source.slice(lineStart + indent.size(), call.begin);
+  const llvm::StringRef before = source.take_front(lineStart).rtrim();
+  const size_t lineEnd = source.find_first_of("\r\n", call.end);
+  const llvm::StringRef rest = source.slice(call.end, lineEnd).split("//").first.trim();
+  const bool isWrapped =
+      wrapper.ends_with("(") &&
+      llvm::all_of(wrapper.drop_back(), [](char letter) { return llvm::isAlnum(letter) || letter == '_'; }) &&
+      rest == ");";
+  if (!(isWrapped || (wrapper.empty() && rest == ";")) || before.empty() ||
+      !llvm::StringRef(";{}").contains(before.back()) || lineEnd == llvm::StringRef::npos)
+    return std::nullopt;
+
+  const Location stream = argumentLocation(work, isLaunch ? StreamArgument : target.api->stream);
+  const std::string name = sourceText(context, stream);
+  const bool isNamed =
+      !name.empty() && stream.begin > call.begin && name.find_first_of("(+.") == std::string::npos;
+  const std::string wait = isNamed ? text("cudaStreamSynchronize({0})", name) : "cudaDeviceSynchronize()";
+  const auto end = static_cast<uint32_t>(lineEnd);
+  return Fix{.title = "wait with " + wait,
+             .edits = {{.location = {.file = call.file, .begin = end, .end = end},
+                        .replacement = text("{0}{1}{2}{3}{4}", source[lineEnd] == '\r' ? "\r\n" : "\n",
+                                            indent, wrapper, wait, rest)}}};
+}
+
+const char* deed(Race::Kind kind) {
+  switch (kind) {
+  case Race::Reads: return "host code reads a buffer";
+  case Race::Writes: return "host code writes to a buffer";
+  case Race::Frees: return "a buffer is freed";
+  case Race::LeavesScope: return "a buffer goes out of scope";
+  }
+  return "";
+}
+
+void run(CheckContext& context) {
+  for (const Race& race : eventsOf(context).races) {
+    const Site work = race.work.site;
+    Finding finding = findingAt(
+        race.trace.site, Severity::Warning,
+        text("{0} that '{1}' may still be using, so {2}", deed(race.kind), calleeName(context, work),
+             race.kind == Race::Reads ? "it can get stale data" : "data can be corrupted"),
+        "wait first, with cudaStreamSynchronize, cudaEventSynchronize or cudaDeviceSynchronize");
+    addOriginNote(finding, context, race.memory, "it");
+    addNote(finding, work.location(), "this returns before the GPU has finished, and nothing waits for it");
+    addCallNotes(finding, context, race.trace.calls);
+    if (std::optional<Fix> fix = waitAfter(context, work); fix && work.routine->isReported)
+      finding.fixes.push_back(std::move(*fix));
+    context.report(std::move(finding));
+  }
+}
+
+const RegisterCheck registration({
+    .name = "async-read",
+    .summary = "the host reads, frees or drops a buffer that the GPU may still be using",
+    .page =
+        R"(A launch and an asynchronous copy return before their work is done. Until the host waits, pinned and managed memory
+holds stale data, and changing the source of a copy changes what is copied.
+
+```cuda bad
+cudaError_t total(const int* device, int& result, cudaStream_t stream) {
+  static int* pinned;
+  if (cudaError_t status = cudaMallocHost(&pinned, sizeof(int))) return status;
+  if (cudaError_t status = cudaMemcpyAsync(pinned, device, sizeof(int), cudaMemcpyDeviceToHost, stream)) return status;
+  result = *pinned;
+  return cudaSuccess;
+}
+```
+
+```cuda good
+cudaError_t total(const int* device, int& result, cudaStream_t stream) {
+  static int* pinned;
+  if (cudaError_t status = cudaMallocHost(&pinned, sizeof(int))) return status;
+  if (cudaError_t status = cudaMemcpyAsync(pinned, device, sizeof(int), cudaMemcpyDeviceToHost, stream)) return status;
+  if (cudaError_t status = cudaStreamSynchronize(stream)) return status;
+  result = *pinned;
+  return cudaSuccess;
+}
+```
+
+An asynchronous copy into pageable memory is reported too: the data usually has arrived, but NVIDIA does not promise it.
+A copy out of pageable memory is staged before the call returns, and stays quiet.
+
+Any wait counts, except one for another stream that is known to be different. So does a blocking copy, a call into a CUDA
+library, and a call of code that is not in sight. Working on another part of the same buffer stays quiet, and so does a
+loop that polls a flag. `--fix` adds a wait straight after the launch or the copy.
+)",
+    .run = run,
+});
+
+} // namespace
+} // namespace cuda_tidy::memory

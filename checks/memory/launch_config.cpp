@@ -1,0 +1,246 @@
+#include "checks/memory/evidence.h"
+
+#include "checks/build/build.h"
+#include "checks/cuda/limits.h"
+
+namespace cuda_tidy::memory {
+namespace {
+
+constexpr std::array<const char*, 3> axisNames{"x", "y", "z"};
+
+struct Limits {
+  LaunchLimits of;
+  /// " on H100", or nothing for limits that hold everywhere.
+  std::string where;
+};
+
+struct Fault {
+  std::string message;
+  std::string help;
+  /// The part of the launch to underline, or -1.
+  int part = -1;
+  Severity severity = Severity::Error;
+  bool suggestsSwap = false;
+};
+
+std::vector<Limits> limitsFor(const Build& build) {
+  std::vector<Limits> all{{.of = widestLaunchLimits()}};
+  for (const TargetGpu& gpu : build.gpus)
+    if (const std::optional<LaunchLimits> limits = launchLimits(gpu.capabilities.back(), {});
+        limits && limits->verified)
+      all.push_back({.of = *limits, .where = " on " + gpu.name});
+  return all;
+}
+
+/// The least number of threads or blocks that a shape can have.
+int64_t leastSize(const std::array<Range, 3>& shape) {
+  uint64_t size = 1;
+  for (const Range& axis : shape)
+    size = llvm::SaturatingMultiply<uint64_t>(size, std::max<int64_t>(axis.low, 1));
+  return static_cast<int64_t>(std::min<uint64_t>(size, INT64_MAX));
+}
+
+std::optional<Fault> shapeFault(const Launch& launch, const Limits& limits) {
+  const int64_t threads = leastSize(launch.block);
+  const bool gridFitsBlock =
+      llvm::all_of(launch.grid, [](const Range& axis) { return axis.isExact() && axis.low > 0; }) &&
+      leastSize(launch.grid) <= limits.of.threadsPerBlock && leastSize(launch.grid) % 32 == 0;
+  if (threads > limits.of.threadsPerBlock)
+    return Fault{.message = text("has {0} threads in a block, over the limit of {1}{2}", threads,
+                                 limits.of.threadsPerBlock, limits.where),
+                 .help = gridFitsBlock
+                             ? "the grid and the block look swapped: the number of blocks comes first"
+                             : "use smaller blocks and more of them",
+                 .part = BlockArgument,
+                 .suggestsSwap = gridFitsBlock};
+  for (const auto& [part, name, shape, most] :
+       {std::tuple(GridArgument, "grid", &launch.grid, &limits.of.grid),
+        std::tuple(BlockArgument, "block", &launch.block, &limits.of.block)}) {
+    for (const auto [axis, size, limit] : llvm::zip(axisNames, *shape, *most)) {
+      if (size.high <= 0)
+        return Fault{.message = text("has a {0} whose {1} dimension is {2}", name, axis,
+                                     size.high == 0 ? "0" : "negative"),
+                     .help = "skip the launch when there is no work, and round the number of blocks up",
+                     .part = part};
+      if (size.low > limit)
+        return Fault{.message = text("has a {0} whose {1} dimension is {2}, over the limit of {3}{4}", name,
+                                     axis, size.low, limit, limits.where),
+                     .help = "move the long dimension to x, or loop in the kernel",
+                     .part = part};
+    }
+  }
+  if (launch.kernel && launch.kernel->launchBound != 0 && threads > launch.kernel->launchBound)
+    return Fault{.message = text("has {0} threads in a block, but the kernel's __launch_bounds__ allow {1}",
+                                 threads, launch.kernel->launchBound),
+                 .help = "use smaller blocks, or raise the bound",
+                 .part = BlockArgument};
+  return std::nullopt;
+}
+
+/// Whether any cudaFuncSetAttribute in the launch's program can be about its kernel.
+bool mayHaveOptedIn(CheckContext& context, const Launch& launch) {
+  const Program& program = context.analyses.program();
+  bool found = !launch.kernel;
+  for (const Routine& routine : program.routines()) {
+    if (!program.canLink(*launch.trace.site.routine->unit, *routine.unit)) continue;
+    forEachOp(routine, [&](Site site, const Op& op) {
+      if (found || op.kind != OpKind::Call) return;
+      const Target target = program.target(site);
+      if (!target.api || target.api->effect != Effect::SetKernelAttribute) return;
+      bool isReached = false;
+      for (const auto& [call, kernel] : eventsOf(context).kernelAttributes) {
+        isReached |= call == site;
+        // Each unit has its own record of a kernel, so across units only the name can tell.
+        found |= call == site &&
+                 (!kernel || kernel == launch.kernel ||
+                  (routine.unit != launch.trace.site.routine->unit && kernel->name == launch.kernel->name));
+      }
+      // An instance of a template whose call is not reached opts in for nothing.
+      found |= !isReached && (routine.callers.empty() || &routine != launch.trace.site.routine);
+    });
+  }
+  return found;
+}
+
+std::optional<Fault> sharedFault(CheckContext& context, const Launch& launch, const Limits& limits) {
+  const int64_t bytes = launch.sharedBytes.low;
+  if (bytes > limits.of.sharedBytesOptIn)
+    return Fault{.message = text("asks for {0} bytes of shared memory, over the limit of {1}{2}", bytes,
+                                 limits.of.sharedBytesOptIn, limits.where),
+                 .help = "use smaller tiles",
+                 .part = SharedArgument};
+  if (bytes > limits.of.sharedBytes && !mayHaveOptedIn(context, launch))
+    return Fault{
+        .message = text("asks for {0} bytes of shared memory, over the default limit of {1}", bytes,
+                        limits.of.sharedBytes),
+        .help =
+            "raise the kernel's limit first, with cudaFuncSetAttribute and cudaFuncAttributeMaxDynamicSharedMemorySize",
+        .part = SharedArgument};
+  return std::nullopt;
+}
+
+void report(CheckContext& context, const Launch& launch, const Fault& fault,
+            llvm::function_ref<void(Finding&)> addEvidence) {
+  const Site site = launch.trace.site;
+  const bool isChevrons = site.get().kind == OpKind::Launch;
+  Finding finding =
+      findingAt(site, fault.severity,
+                text("launch of '{0}' {1}", launch.kernel ? launch.kernel->name : calleeName(context, site),
+                     fault.message),
+                fault.help);
+  if (isChevrons && fault.part >= 0) finding.highlight = argumentLocation(site, fault.part);
+  addEvidence(finding);
+  addCallNotes(finding, context, launch.trace.calls);
+  if (fault.suggestsSwap && isChevrons) {
+    if (std::optional<Fix> fix =
+            swapArguments(context, site, {{GridArgument, BlockArgument}}, "swap the grid and the block")) {
+      // In a helper that is given its shape, the mistake may be one caller's.
+      fix->certain = fault.severity == Severity::Error && site.routine->callers.size() <= 1;
+      finding.fixes.push_back(std::move(*fix));
+    }
+  }
+  context.report(std::move(finding));
+}
+
+void judge(CheckContext& context, const Launch& launch, llvm::ArrayRef<Limits> targets) {
+  for (const Limits& limits : targets) {
+    std::optional<Fault> fault = shapeFault(launch, limits);
+    if (!fault) fault = sharedFault(context, launch, limits);
+    if (!fault) continue;
+    fault->message += ", so it is refused";
+    return report(context, launch, *fault, [](Finding&) {});
+  }
+  if (launch.usesMissingShared)
+    return report(
+        context, launch,
+        {.message =
+             "gives no size for the kernel's extern __shared__ memory, so it stops with an illegal address",
+         .help = "pass the size in bytes as the launch's third parameter"},
+        [&](Finding& finding) {
+          addNote(finding, launch.usesMissingShared.location(), "the kernel uses it here");
+        });
+  if (const auto& overrun = launch.overrun)
+    return report(context, launch,
+                  {.message = text("has threads that reach byte {0} of a buffer of {1} bytes", overrun->end,
+                                   overrun->bytes),
+                   .help = "pass the number of elements and test the index against it in the kernel"},
+                  [&](Finding& finding) {
+                    addOriginNote(finding, context, overrun->memory, "the buffer");
+                    addNote(finding, overrun->access.location(), "the last thread goes past its end here");
+                  });
+  if (const auto& shortfall = launch.shortfall)
+    return report(
+        context, launch,
+        {.message = text("has {0} {1} for {2} elements, so the rest are never processed", shortfall->threads,
+                         shortfall->threads == 1 ? "thread" : "threads", shortfall->elements),
+         .help = "launch (elements + threads - 1) / threads blocks, or loop over the elements in the kernel",
+         .severity = Severity::Warning},
+        [&](Finding& finding) {
+          addNote(finding, shortfall->guard.location(), "each thread handles one element");
+        });
+  if (launch.blockLooksLikeGrid)
+    report(
+        context, launch,
+        {.message = "has its grid and block swapped, so it is refused once the block grows past 1024 threads",
+         .help = "the number of blocks comes first",
+         .severity = Severity::Warning,
+         .suggestsSwap = true},
+        [](Finding&) {});
+}
+
+void run(CheckContext& context) {
+  const std::vector<Limits> targets = limitsFor(context.build);
+  for (const Launch& launch : eventsOf(context).launches)
+    if (launch.trace.site.routine->isReported) judge(context, launch, targets);
+}
+
+const RegisterCheck registration({
+    .name = "launch-config",
+    .summary = "a launch's shape or shared memory is refused, overruns a buffer or misses elements",
+    .page =
+        R"(A launch that breaks a limit is refused, and the kernel does not run. Constants and ranges are followed through `dim3`,
+helpers and templates.
+
+```cuda bad
+__global__ void clear(float* values, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) values[i] = 0;
+}
+
+cudaError_t reset(float* values) {
+  const int count = 1 << 20;
+  clear<<<256, count / 256>>>(values, count);
+  return cudaGetLastError();
+}
+```
+
+```cuda good
+__global__ void clear(float* values, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) values[i] = 0;
+}
+
+cudaError_t reset(float* values) {
+  const int count = 1 << 20;
+  clear<<<count / 256, 256>>>(values, count);
+  return cudaGetLastError();
+}
+```
+
+| fault | reported when |
+|---|---|
+| a dimension is zero, or over its limit | every value that it can have is |
+| too many threads | the block is over the GPU's limit, or the kernel's `__launch_bounds__` |
+| grid and block swapped | the block is too large and the grid would suit; `--fix` swaps them |
+| too much dynamic shared memory | over 48 KiB with no `cudaFuncSetAttribute` for the kernel, or over the GPU's limit |
+| no dynamic shared memory | the kernel uses `extern __shared__` and the launch gives no size |
+| a buffer is overrun | the shape is constant, and the last thread is certain to go past a known allocation |
+| elements are missed | the shape is constant, the kernel has no loop, and it tests its index against a larger count |
+
+Limits are those of the target GPUs (`--gpu`). With none, they are the widest of any GPU.
+)",
+    .run = run,
+});
+
+} // namespace
+} // namespace cuda_tidy::memory

@@ -23,8 +23,9 @@ find_package(CLI11 REQUIRED)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # It fires inside std::string's operator+ (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # With optimisation, these fire on correct code inside std::string's operator+ and destructor.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
 if(CUDA_TIDY_SANITIZER)

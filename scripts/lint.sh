@@ -9,10 +9,14 @@ tools=$1/venv/bin
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-files '*.py' | xargs -0r "$tools/ruff" format --check
-files '*.py' | xargs -0r "$tools/ruff" check
-files '*.py' ':!*/test_*.py' ':!*/conftest.py' | xargs -0r "$tools/mypy"
-files {checks,support,tool}/'*'.{h,cpp} ':(glob)tests/'{,support/,benchmark/}'*'.{h,cpp} |
-  xargs -0 clang-format-22 --dry-run --Werror
-files {checks,support,tool}/'*.cpp' ':(glob)tests/'{,support/,benchmark/}'*.cpp' |
-  xargs -0 -n1 -P"$(nproc)" clang-tidy-22 -p "$1" --quiet --extra-arg=-Wno-unknown-warning-option
+cpp_files() { files {checks,support,tool}/"*.$1" ':(glob)tests/'{,support/,benchmark/}"*.$1"; }
+
+# Every step runs, so that one pass shows all that is wrong.
+status=0
+files '*.py' | xargs -0r "$tools/ruff" format --check || status=1
+files '*.py' | xargs -0r "$tools/ruff" check || status=1
+files '*.py' ':!*/test_*.py' ':!*/conftest.py' | xargs -0r "$tools/mypy" || status=1
+{ cpp_files h && cpp_files cpp; } | xargs -0 clang-format-22 --dry-run --Werror || status=1
+cpp_files cpp | xargs -0 -n1 -P"$(nproc)" clang-tidy-22 -p "$1" --quiet --extra-arg=-Wno-unknown-warning-option ||
+  status=1
+exit $status

@@ -46,10 +46,11 @@ TEST_F(BaselineFile, Version1) {
 }
 
 TEST_F(BaselineFile, SurvivesMovedLinesAndShowsOnlyWhatIsNew) {
-  scratch.write("b.cu", "void fresh(void* p) { cudaFree(p); }\r\n\r\nvoid b(void* p) {\r\n"
-                        "\tcudaFree( p ); // caf\xE9\r\n\tcudaFree(p);\r\n}\r\n");
+  scratch.write("b.cu",
+                "void fresh(void* p) { cudaFree(p); }\r\n\r\nvoid b(void* p) {\r\n"
+                "\tcudaFree( p ); // caf\xE9\r\n\tcudaMalloc(&p, 1); // NOLINT\r\n\tcudaFree(p);\r\n}\r\n");
   EXPECT_THAT(scratch.findings({"--baseline", "known.json"}),
-              ElementsAre("b.cu:1 unchecked-call", "b.cu:5 unchecked-call"));
+              ElementsAre("b.cu:1 unchecked-call", "b.cu:6 unchecked-call"));
 }
 
 TEST_F(BaselineFile, AppliesThroughTheSettingsFromAnyFolder) {

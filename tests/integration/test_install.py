@@ -21,6 +21,7 @@ def test_a_moved_installation_gives_cmake_a_lint_target(tmp_path: Path) -> None:
         add_executable(user a.cpp)
         target_compile_definitions(user PRIVATE FLAG)
     """)
+    Path("a.cpp").touch()
     succeed("cmake", "-B", "../out", f"-DCMAKE_PREFIX_PATH={prefix}")
     for code, passes in [(FAULTY, False), (FIXED, True)]:
         Path("a.cpp").write_text(f"#include <cuda_runtime.h>\n#ifdef FLAG\n{code}#endif\n")

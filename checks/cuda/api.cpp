@@ -75,6 +75,10 @@ bool isRuntimeName(llvm::StringRef name) {
   return name.consume_front("cuda") && !name.empty() && llvm::isUpper(name.front());
 }
 
+bool isGraphName(llvm::StringRef name) {
+  return name.starts_with("cudaGraph") || name.starts_with("cuGraph");
+}
+
 bool instantiatesKernels(llvm::StringRef name) {
   if (name.starts_with("cub::Device")) return true;
   return name.consume_front("thrust::") &&

@@ -110,6 +110,8 @@ const ApiFunction* findApiFunction(llvm::StringRef name);
 bool isApiFunction(llvm::StringRef name);
 /// Whether the name is in the runtime's namespace: cudaMalloc, but not cuda_helper.
 bool isRuntimeName(llvm::StringRef name);
+/// Whether it is one of the functions that build and run graphs.
+bool isGraphName(llvm::StringRef name);
 /// Whether a library function, by its qualified name, puts kernels of its own into the caller's object file.
 bool instantiatesKernels(llvm::StringRef name);
 

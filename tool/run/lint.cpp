@@ -183,9 +183,10 @@ private:
     });
     const auto identity = [](const Finding& finding) {
       // Code gets one finding of a check in one place, however many instances and callers reach it.
-      return std::tuple(llvm::StringRef(finding.location.file), finding.location.begin,
-                        llvm::StringRef(finding.check), finding.spelling.begin,
-                        llvm::StringRef(finding.function.empty() ? finding.message.c_str() : ""));
+      return std::tuple(
+          llvm::StringRef(finding.location.file), finding.location.begin, llvm::StringRef(finding.check),
+          llvm::StringRef(finding.function.empty() || !finding.spelling.file.empty() ? finding.message.c_str()
+                                                                                     : ""));
     };
     std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
       return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(),

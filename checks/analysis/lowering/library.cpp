@@ -55,6 +55,13 @@ bool isPointerOperand(const Expr* expr) {
                   isPointerClass(className(expr->getType())));
 }
 
+/// The type that a typeid names, if that is known when compiling.
+QualType staticTypeOf(const Expr* expr, const ASTContext& context) {
+  const auto* query = dyn_cast<CXXTypeidExpr>(expr->IgnoreParenImpCasts());
+  if (!query || query->isPotentiallyEvaluated()) return {};
+  return query->isTypeOperand() ? query->getTypeOperand(context) : query->getExprOperand()->getType();
+}
+
 std::string methodName(const FunctionDecl& method) {
   return isa<CXXConstructorDecl>(method) ? "constructor" : method.getNameAsString();
 }
@@ -103,6 +110,13 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
     return containerMethod(record, *space, parts);
   if (isPointerClass(owner)) return pointerMethod(record, parts);
   if (owner == "std::function") return functionWrapperMethod(parts);
+  if (owner == "std::type_info" && isOneOf(name, {"operator==", "operator!="})) {
+    const QualType left = staticTypeOf(parts.expressions[0], unit_.context());
+    const QualType right = staticTypeOf(parts.expressions[1], unit_.context());
+    if (left.isNull() || right.isNull()) return std::nullopt;
+    return build_.constant(
+        unit_.context().hasSameUnqualifiedType(left, right) == (name == "operator==") ? 1 : 0, boolType);
+  }
   if (owner == "std::_Swallow_assign" && parts.values.size() == 2)
     return build_.add(OpKind::Discard, scalarOperand(parts, 1));
 

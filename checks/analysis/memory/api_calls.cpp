@@ -249,8 +249,7 @@ void Interpreter::performCopy(const ApiFunction& api, Arguments arguments, Value
   if (holdsPointers) {
     if (api.effect == Effect::Copy && describePointer(destination).space == Space::Device)
       copyObject(destination, source);
-    for (const ObjectId inner : llvm::drop_begin(state_.reachable(from[0].a)))
-      handOver(values_.addressOf(inner), /*mayWrite=*/false);
+    handOverContents(from[0].a);
   }
   if (!api.isAsync || api.effect != Effect::Copy) return;
   const ValueId stream = state_.resolve(at(arguments, api.stream));

@@ -48,7 +48,7 @@ bool Interpreter::isWorthFollowing(const Routine& callee, Arguments arguments) {
   int depth = 0;
   for (const Frame* frame = frame_; frame; frame = frame->caller)
     if (&frame->routine == &callee || ++depth > deepestCall) return false;
-  if (steps_ > stepLimit_ / 2) return false;
+  if (steps_ > stepLimit_ / 2 || callee.function->side == Side::Kernel) return false;
   const CallSummaries::Summary& summary = analyses_.get<CallSummaries>().of(callee);
   if (summary.usesCuda || summary.size <= smallFunction || kernel_) return true;
   return llvm::any_of(reachableFrom(arguments), [&](ObjectId id) {
@@ -63,6 +63,9 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
     if (const std::optional<bool> writes = intrinsicWritesMemory(name))
       hostAccess(arguments[0], passing[0].pointeeSize, *writes);
   const bool isCuda = function().callOf(op).status != 0;
+  // A graph that allocates makes the same addresses live again each time that it runs.
+  if (isGraphName(name))
+    state_.clear(Track::Life, [&](ObjectId object, ValueId) { return !allocations_.contains(object); });
   if (isCuda && !kernel_) apiAccess(arguments);
   // Libraries wait for the GPU whenever they hand back a result.
   if ((isCuda && !isRuntimeName(name)) || name.starts_with("thrust::") || name.starts_with("at::") ||
@@ -83,7 +86,7 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
     const bool isOnHost = value.kind != Value::Pointer || values_.object(value.a).space == Space::Pageable;
     if (!isCuda || (isOnHost && value.kind == Value::Pointer)) {
       // A method changes its own object, and leaves what that only refers to alone.
-      const bool reachesDeep = how.isWritable && !callee.isMethod && !name.contains("::");
+      const bool reachesDeep = how.isWritable && !isCuda && !callee.isMethod && !name.contains("::");
       if (reachesDeep)
         for (const ObjectId inner : reachableFrom(argument))
           if (value.kind != Value::Pointer || inner != value.a) forget(values_.addressOf(inner), false);
@@ -115,6 +118,12 @@ void Interpreter::handOver(Arguments values, bool mayWrite) {
     if (!markOn(Track::Life, object)) state_.set(Track::Life, object, values_.constant(0));
     if (mayWrite) forget(values_.addressOf(object), false);
   }
+}
+
+void Interpreter::handOverContents(ObjectId holder) {
+  if (allocations_.empty()) return;
+  for (const ObjectId inner : state_.reachable(holder))
+    if (inner != holder && !markOn(Track::Life, inner)) state_.set(Track::Life, inner, values_.constant(0));
 }
 
 void Interpreter::forgetGlobals() {

@@ -56,6 +56,8 @@ private:
     std::array<ValueId, 12> builtins{};
     /// A pointer to each of the host's objects that it uses, and whether it writes there.
     std::map<ObjectId, std::pair<ValueId, bool>> used;
+    /// It waits for the host to change one of them.
+    bool polls = false;
     /// The highest element that the last thread touches.
     int64_t lastElement = -1;
   };
@@ -93,7 +95,9 @@ private:
   bool isWorthFollowing(const Routine& callee, Arguments arguments);
   ValueId libraryCall(const Op& op, const Callee& callee, Arguments arguments);
   ValueId unknownCall(const Op& op, Arguments arguments, bool mayUseCuda);
+  /// Code that is not followed may now free what the values lead to, and perhaps change it.
   void handOver(Arguments values, bool mayWrite);
+  void handOverContents(ObjectId holder);
   void forgetGlobals();
   Target targetOf(ValueId function);
 
@@ -123,6 +127,7 @@ private:
   ValueId addMark(Mark mark);
   void hostAccess(ValueId address, int64_t bytes, bool writes, int argument = ApiFunction::absent);
   void apiAccess(Arguments arguments);
+  bool isPolling();
   void reportRace(const Value& pointer, Race::Kind kind);
   void markWritten(ValueId pointer, bool byKernel = false);
   void startWork(Mark work);

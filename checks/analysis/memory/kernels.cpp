@@ -71,7 +71,8 @@ void Interpreter::launch(ValueId kernel, ValueId grid, ValueId block, ValueId sh
     if (isSuspect || (summary.usesDynamicShared && event.sharedBytes.high == 0))
       runKernel(run, arguments, passing);
     for (const auto& [object, use] : std::exchange(run.used, {}))
-      if (const Space space = describe(object).space; space == Space::Managed || space == Space::Pinned)
+      if (const Space space = describe(object).space;
+          !run.polls && (space == Space::Managed || space == Space::Pinned))
         startWork({.stream = state_.resolve(stream),
                    .pointer = use.first,
                    .writes = use.second,
@@ -92,8 +93,7 @@ void Interpreter::launch(ValueId kernel, ValueId grid, ValueId block, ValueId sh
   }
   for (const ObjectId object : passed) {
     markWritten(values_.addressOf(object), /*byKernel=*/true);
-    for (const ObjectId inner : llvm::drop_begin(state_.reachable(object)))
-      handOver(values_.addressOf(inner), /*mayWrite=*/false);
+    handOverContents(object);
   }
   for (const ObjectId object : passed) state_.fill({object, rootPath}, values_.opaque());
   events_.launches.push_back(std::move(event));
@@ -171,6 +171,7 @@ void Interpreter::kernelAccess(const Value& pointer, int64_t bytes, bool writes)
       run.launch.overrun = {.access = here(), .memory = memory, .end = *offset + bytes, .bytes = *extent};
     return;
   }
+  run.polls |= !writes && memory.space != Space::Device && isPolling();
   const auto [use, isNew] = run.used.try_emplace(pointer.a, values_.intern(pointer), writes);
   if (writes && !use->second.second) use->second = {values_.intern(pointer), true};
   if (isNew && (memory.freed || memory.space == Space::Pageable || memory.space == Space::DeviceVariable))

@@ -109,6 +109,15 @@ void Interpreter::startWork(Mark work) {
     state_.set(Track::Pending, pointer.a, addMark(std::move(work)));
 }
 
+/// Whether the running op is in a loop's condition. A loop that waits for a value to change is meant to race.
+bool Interpreter::isPolling() {
+  const auto& flow = analyses_.of<ControlFlow>(frame_->routine);
+  const BlockId block = function().blockOf(frame_->op);
+  const BlockId loop = flow.loopOf(block);
+  return loop != none && function().terminator(block).kind == OpKind::Branch &&
+         (block == loop || block == flow.loopEnd(loop));
+}
+
 void Interpreter::reportRace(const Value& pointer, Race::Kind kind) {
   const Mark* work = markOn(Track::Pending, pointer.a);
   if (!work || (kind == Race::Reads && !work->writes)) return;
@@ -124,12 +133,7 @@ void Interpreter::reportRace(const Value& pointer, Race::Kind kind) {
     const bool isSameMember = work->bytes != undefined || values_.ancestorLike(pointer.b, used.b) != none ||
                               values_.ancestorLike(used.b, pointer.b) != none ||
                               values_.path(used.b).member == elementsMember;
-    // A loop that waits for the value to change is meant to race.
-    const auto& flow = analyses_.of<ControlFlow>(frame_->routine);
-    const BlockId block = function().blockOf(frame_->op);
-    const BlockId loop = flow.loopOf(block);
-    const bool polls = loop != none && function().terminator(block).kind == OpKind::Branch &&
-                       (block == loop || block == flow.loopEnd(loop));
+    const bool polls = isPolling();
     if (polls) state_.set(Track::Pending, pointer.a, values_.constant(0));
     if (polls || !(isInside || isSame || (work->coversAll && isSameMember))) return;
   }

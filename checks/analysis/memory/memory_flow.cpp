@@ -35,6 +35,8 @@ MemoryFlow::MemoryFlow(Analyses& analyses) {
   auto& summaries = analyses.get<CallSummaries>();
   Coverage coverage;
   for (const Routine* routine : callersFirst(analyses.program())) {
+    // What depends on a template's parameters is only sketched.
+    if (routine->function->isPattern) continue;
     // A function is run by itself if its callers did not reach all its uses of CUDA.
     bool isNeeded = !coverage.contains({routine, 0}) &&
                     (summaries.of(*routine).usesCuda || (routine->isReported && routine->function->isMethod));

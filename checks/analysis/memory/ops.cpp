@@ -177,6 +177,7 @@ ValueId Interpreter::read(ValueId address) {
 void Interpreter::write(ValueId address, ValueId value) {
   const auto pointers = pointersIn(address);
   for (const Value& pointer : pointers) {
+    for (const ObjectId member : values_.object(pointer.a).members) handOverContents(member);
     state_.write(placeOf(pointer),
                  pointers.size() == 1 ? value : values_.merge(state_.read(placeOf(pointer)), value));
     // Whoever else can see that memory may free what it points to.
@@ -229,8 +230,9 @@ void Interpreter::copyObject(ValueId destination, ValueId source) {
 void Interpreter::forget(ValueId address, bool withNeighbours) {
   markWritten(address);
   for (const Value& pointer : pointersIn(address)) {
-    const Path& path = values_.path(pointer.b);
+    const Path path = values_.path(pointer.b);
     const bool isElement = withNeighbours && path.member == elementsMember;
+    handOverContents(pointer.a);
     state_.fill({pointer.a, isElement ? path.parent : pointer.b}, values_.opaque());
   }
 }

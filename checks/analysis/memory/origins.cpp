@@ -144,7 +144,7 @@ private:
 
 Origins::Origins(Analyses& analyses) : analyses_(analyses) {
   for (const Routine& routine : analyses.program().routines())
-    if (routine.function->runsOnHost() && !routine.unit->isDeviceView)
+    if (routine.function->runsOnHost() && !routine.unit->isDeviceView && !routine.function->isPattern)
       forEachOp(routine, [&](Site site, const Op& op) {
         if (const uint64_t slot = slotOf(routine, op); slot != 0) mentions_[slot].push_back(site);
       });

@@ -155,7 +155,7 @@ llvm::SmallVector<std::pair<uint32_t, ValueId>> State::entries(Track track) cons
 }
 
 ValueId State::valueAt(uint64_t key) {
-  if (!isTrack(key)) return read(placeOf(key));
+  if (!isTrack(key)) return values_->isWild(placeOf(key).path) ? undefined : read(placeOf(key));
   return static_cast<Track>(key >> 32) == Track::Assumed ? none : values_->constant(0);
 }
 
@@ -207,6 +207,10 @@ bool State::widen(State& next, ObjectId firstNew, llvm::DenseSet<ValueId>& widen
     if (key >> 32 == static_cast<uint8_t>(Track::Pending))
       return isFirst || values.constantOf(after) ? after : before;
     if (isTrack(key)) return values.opaque();
+    // What the first iteration replaced is gone, since the loop runs at least once.
+    if (values[after].kind == Value::Pointer && values[before].kind != Value::Pointer &&
+        !widened.contains(before) && find(key) == none)
+      before = undefined;
     const auto spaceOf = [&](ValueId value) {
       return values[value].kind == Value::Pointer ? values.object(values[value].a).space : Space::Unknown;
     };

@@ -279,6 +279,43 @@ struct Member {
   bool isPublic = true;
 };
 
+/// A macro or function that reacts to one kind of status, and so can serve in a fix.
+struct Checker {
+  enum class Form : uint8_t {
+    Wrapper,   ///< NAME(status)
+    LastError, ///< NAME()
+    Message,   ///< NAME("text"), which also fetches the last error
+  };
+  enum class Reaction : uint8_t {
+    Stops,     ///< a failure exits or throws
+    Returns,   ///< a failure returns from the function that uses it
+    Reports,   ///< the program goes on
+    Delegates, ///< a function that is not defined in the unit gets the status
+    Unknown,   ///< it needs a label or a variable of the function that uses it
+  };
+  struct Use {
+    uint32_t function = 0;
+    OpId op = 0;
+  };
+
+  std::string name;
+  uint8_t status = 0;
+  Form form = Form::Wrapper;
+  Reaction reaction = Reaction::Stops;
+  bool isMacro = false;
+  bool mayThrow = false;
+  /// The `Function::symbol` that it delegates to.
+  Symbol delegate = 0;
+  Span definition;
+  /// The parts of the project's files in which it, and all that it needs, is declared.
+  std::vector<Span> scopes;
+  /// The functions whose result type or namespace does not suit it.
+  std::vector<uint32_t> misfits;
+  /// The variables that it declares, which would capture those in its argument.
+  std::vector<std::string> locals;
+  std::vector<Use> uses;
+};
+
 /// Why a unit could not be analysed in full.
 struct Problem {
   Span span;
@@ -306,6 +343,9 @@ struct Unit {
   /// The project's code tests __CUDA_ARCH__, so the device sees another program than the host.
   bool dependsOnArchitecture = false;
   std::vector<Problem> problems;
+  std::vector<Checker> checkers;
+  /// Those names for a new check macro that the unit has another use for.
+  std::vector<std::string> takenNames;
 };
 
 } // namespace cuda_tidy

@@ -71,6 +71,13 @@ const ApiFunction* findApiFunction(llvm::StringRef name) {
 
 bool isApiFunction(llvm::StringRef name) { return findApiFunction(name) != nullptr; }
 
+bool failsRoutinely(llvm::StringRef name) {
+  return llvm::any_of(std::array{"EventQuery", "StreamQuery", "ablePeerAccess", "GetDeviceCount",
+                                 "DeviceGetCount", "PointerGetAttribute", "SetDeviceFlags", "MemAdvise",
+                                 "MemPrefetch"},
+                      [&](llvm::StringRef part) { return name.contains(part); });
+}
+
 bool isRuntimeName(llvm::StringRef name) {
   return name.consume_front("cuda") && !name.empty() && llvm::isUpper(name.front());
 }

@@ -108,6 +108,8 @@ struct ApiFunction {
 
 const ApiFunction* findApiFunction(llvm::StringRef name);
 bool isApiFunction(llvm::StringRef name);
+/// Whether correct programs see the function fail: it polls, probes the machine or gives a hint.
+bool failsRoutinely(llvm::StringRef name);
 /// Whether the name is in the runtime's namespace: cudaMalloc, but not cuda_helper.
 bool isRuntimeName(llvm::StringRef name);
 /// Whether it is one of the functions that build and run graphs.

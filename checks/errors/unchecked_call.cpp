@@ -3,6 +3,7 @@
 #include "checks/analysis/pending_error.h"
 #include "checks/analysis/status_flow.h"
 #include "checks/cuda/api.h"
+#include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
 #include "support/text.h"
 
@@ -54,6 +55,7 @@ Finding describe(const CheckContext& context, Site call, const Fate& fate) {
     what = "is stored but never read";
   }
   finding.message = text("status of '{0}' {1}, so a failure goes unnoticed", name, what);
+  finding.fixes = fixesForCall(context, call, fate);
   return finding;
 }
 

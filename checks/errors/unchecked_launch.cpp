@@ -1,5 +1,6 @@
 #include "checks/analysis/failure_paths.h"
 #include "checks/analysis/pending_error.h"
+#include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
 #include "support/text.h"
 
@@ -37,6 +38,7 @@ void run(CheckContext& context) {
           "check cudaGetLastError() after the launch; a synchronize does not report a refused launch");
       addCallNotes(finding, context, loss->callers);
       addNote(finding, loss->site.location(), lossNote(*loss));
+      finding.fixes = fixesForLaunch(context, site);
       context.report(std::move(finding));
     });
   }

@@ -31,6 +31,9 @@ Action declareOptions(CLI::App& app) {
   app.add_option("--format", request->format, "How to print the findings")
       ->check(CLI::IsMember(formatNames()));
   app.add_flag("--statistics", request->statistics, "Count the findings of each check");
+  CLI::Option* fix = app.add_flag("--fix", request->fix, "Apply the fixes that are certain");
+  app.add_flag("--diff", request->diff, "Print those fixes as a patch, and change nothing")
+      ->excludes(fix, "--format", "--statistics", "--write-baseline", "--prune-baseline");
   app.add_flag("--exit-zero", request->exitZero, "Exit with 0 even if there are findings");
   app.add_flag("-q,--quiet", request->quiet, "Print no progress and no summary");
   addColorOption(app);

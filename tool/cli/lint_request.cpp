@@ -7,6 +7,9 @@
 #include "support/text.h"
 #include "tool/cli/subcommand.h"
 #include "tool/cli/terminal.h"
+#include "tool/fix/fix.h"
+#include "tool/fix/patch.h"
+#include "tool/fix/replace_files.h"
 #include "tool/project/git.h"
 #include "tool/project/settings.h"
 #include "tool/report/baseline.h"
@@ -39,17 +42,14 @@ public:
   int run() {
     // Read first, so that a bad baseline does not cost a whole run.
     std::optional<Baseline> baseline = openBaseline();
-    analyse();
+    analyse(baseline);
     if (result_.cancelled) return failureStatus;
     if (baseline && (request_.pruneBaseline || !request_.newBaseline.empty())) update(*baseline);
-    if (baseline)
-      hiddenByBaseline_ = baseline->hide(result_.findings, sources_);
-    else if (!request_.noBaseline)
-      hiddenByBaseline_ = hideKnown(result_.findings, "", settings_, sources_);
+    hiddenByBaseline_ = hide(baseline, result_.findings, sources_);
     print();
     if (std::ranges::count(result_.files, FileStatus::Failed, &FileResult::status) > 0) return failureStatus;
     const auto isFault = [](const Finding& finding) { return finding.severity != Severity::Remark; };
-    return !request_.exitZero && llvm::any_of(result_.findings, isFault) ? 1 : 0;
+    return !request_.exitZero && (!patch_.empty() || llvm::any_of(result_.findings, isFault)) ? 1 : 0;
   }
 
 private:
@@ -72,7 +72,12 @@ private:
     return Baseline::read(path);
   }
 
-  void analyse() {
+  size_t hide(const std::optional<Baseline>& baseline, std::vector<Finding>& findings, Sources& sources) {
+    if (baseline) return baseline->hide(findings, sources);
+    return request_.noBaseline ? 0 : hideKnown(findings, "", settings_, sources);
+  }
+
+  void analyse(const std::optional<Baseline>& baseline) {
     if (request_.changedSince)
       request_.lint.narrow = [&revision = *request_.changedSince](Project& project) {
         keepAffected(project, changedFiles(repositoryRoot(project.paths.front()), revision));
@@ -81,7 +86,23 @@ private:
     LintOptions options = request_.lint;
     if (!request_.quiet) options.onProgress = std::bind_front(&ProgressBar::show, &bar);
     options.isCancelled = isOutputClosed;
-    result_ = lint(options, sources_);
+    if (request_.fix || request_.diff)
+      deliver(fixInMemory(options, std::bind_front(&LintRun::hide, this, std::cref(baseline))));
+    else
+      result_ = lint(options, sources_);
+  }
+
+  void deliver(FixResult fix) {
+    result_ = std::move(fix.remaining);
+    sources_ = std::move(fix.sources);
+    if (result_.cancelled) return;
+    result_.notices.push_back(text("{0} {1} in {2}", request_.fix ? "fixed" : "the patch fixes",
+                                   counted(fix.fixed.size(), "finding"),
+                                   counted(fix.rewrites.size(), "file")));
+    if (request_.fix)
+      replaceFiles(fix.rewrites);
+    else
+      patch_ = std::move(fix.rewrites);
   }
 
   void update(Baseline& baseline) {
@@ -108,7 +129,8 @@ private:
       if (!top.empty()) report.root = top;
     }
     const bool tableInstead = request_.statistics && format.name == "text";
-    (tableInstead ? writeStatistics : format.write)(report, llvm::outs());
+    if (!request_.diff) (tableInstead ? writeStatistics : format.write)(report, llvm::outs());
+    for (const Rewrite& rewrite : patch_) writePatch(rewrite, report.root, llvm::outs());
     llvm::outs().flush();
 
     llvm::raw_ostream& errors = llvm::errs();
@@ -127,6 +149,7 @@ private:
   SettingsTree settings_;
   Sources sources_;
   LintResult result_;
+  std::vector<Rewrite> patch_;
   size_t hiddenByBaseline_ = 0;
 };
 

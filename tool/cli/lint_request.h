@@ -17,6 +17,8 @@ struct LintRequest {
   std::string newBaseline;
   bool noBaseline = false;
   bool pruneBaseline = false;
+  bool fix = false;
+  bool diff = false;
   bool statistics = false;
   bool exitZero = false;
   bool quiet = false;

@@ -3,6 +3,7 @@
 #include "checks/check.h"
 #include "support/encoding.h"
 #include "support/text.h"
+#include "tool/fix/format.h"
 #include "tool/report/edits.h"
 #include "tool/report/report.h"
 
@@ -51,7 +52,7 @@ llvm::json::Value Presenter::diagnostic(const Finding& finding) const {
 
 Object Presenter::action(const char* kind, const Fix& fix) const {
   Object changes;
-  for (const Edit& edit : fix.edits)
+  for (const Edit& edit : fix.certain ? formatted(fix.edits, sources_) : fix.edits)
     changes.try_emplace(uriOf_(edit.location.file), Array())
         .first->second.getAsArray()
         ->push_back(Object{{"range", range(edit.location)}, {"newText", toUtf8(edit.replacement)}});

@@ -12,7 +12,7 @@ Coverage::Coverage(const LintOptions& options, const LintResult& result, Setting
                    bool trustPartial)
     : settings_(settings), gpusGiven_(!options.targets.gpus.empty()) {
   bool allTrusted = true;
-  for (const auto& [file, status] : result.files) {
+  for (const auto& [file, status, errors] : result.files) {
     files_[file] = status == FileStatus::Complete || (status == FileStatus::Partial && trustPartial);
     allTrusted = allTrusted && files_[file];
   }

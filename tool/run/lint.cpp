@@ -93,16 +93,18 @@ private:
   }
 
   void describeFiles() {
-    std::map<std::string, FileStatus> statuses;
+    std::map<std::string, FileResult> files;
     for (const size_t unit : requested_) {
       const bool deviceIsWorse = hostViews_[unit]->unit.problems.empty() && deviceViews_[unit];
       const Parsed& parsed = deviceIsWorse ? *deviceViews_[unit] : *hostViews_[unit];
-      FileStatus& status = statuses[fileOf(unit)];
+      auto& [file, status, errors] = files[fileOf(unit)];
+      file = fileOf(unit);
+      errors += parsed.unit.problems.size();
       if (parsed.unit.problems.empty()) continue;
       status = std::max(status, hostViews_[unit]->isAnalysed ? FileStatus::Partial : FileStatus::Failed);
       result_.findings.push_back(describeProblems(parsed.unit, hostViews_[unit]->isAnalysed));
     }
-    for (const auto& [file, status] : statuses) result_.files.push_back({.file = file, .status = status});
+    llvm::append_range(result_.files, llvm::make_second_range(files));
 
     std::set<std::string> inputs;
     for (const auto [unit, parsed] : llvm::zip(project_.units, hostViews_)) {

@@ -38,6 +38,8 @@ enum class FileStatus : uint8_t { Complete, Partial, Failed };
 struct FileResult {
   std::string file;
   FileStatus status = FileStatus::Complete;
+  /// How many compile errors it has.
+  size_t errors = 0;
 };
 
 struct LintResult {

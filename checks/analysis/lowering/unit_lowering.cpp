@@ -1,5 +1,6 @@
 #include "checks/analysis/lowering/unit_lowering.h"
 
+#include "checks/analysis/lowering/checker_search.h"
 #include "checks/analysis/lowering/function_lowering.h"
 #include "checks/cuda/api.h"
 #include "support/path.h"
@@ -368,6 +369,7 @@ Unit UnitLowering::run() {
 
   for (const ParseError& error : errors_)
     unit_.problems.push_back({.span = span(error.location), .message = error.message, .help = error.help});
+  findCheckers(*this);
   return std::move(unit_);
 }
 

@@ -50,6 +50,8 @@ public:
   [[nodiscard]] const Callee& calleeAt(uint32_t index) const { return unit_.callees[index]; }
 
 private:
+  friend class CheckerSearch;
+
   void collect(const clang::Decl& decl);
   const clang::FunctionDecl* instantiate(const clang::FunctionDecl& function);
   void lowerScheduled();

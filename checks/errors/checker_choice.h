@@ -1,0 +1,45 @@
+#pragma once
+
+#include "checks/analysis/analyses.h"
+#include "checks/check.h"
+#include "checks/editable_file.h"
+
+#include <llvm/ADT/StringMap.h>
+
+#include <optional>
+
+namespace cuda_tidy {
+
+/// How a fix will check a status.
+struct ChosenChecker {
+  std::string name;
+  Checker::Form form = Checker::Form::Wrapper;
+  /// For a macro that the fix adds.
+  std::optional<Edit> definition;
+};
+
+/// Picks the checker that a maintainer would use in each place.
+class CheckerChoice {
+public:
+  explicit CheckerChoice(Analyses& analyses) : analyses_(analyses) {}
+
+  const EditableFile& fileAt(Sources& sources, const std::string& path);
+  /// `argument` holds the words that it will be given; none for the check of a launch.
+  /// Nothing if the project has no checker that fits, and none can be added.
+  std::optional<ChosenChecker> choose(const CheckContext& context, Site site, uint8_t status,
+                                      llvm::ArrayRef<llvm::StringRef> argument);
+
+private:
+  bool isInScope(Sources& sources, const Checker& checker, Site site);
+  bool includes(Sources& sources, const Unit& unit, const std::string& from, uint32_t before,
+                const std::string& header, llvm::StringSet<>& seen);
+  bool isKnownToReact(const Checker& checker, Site site);
+  std::optional<ChosenChecker> define(Sources& sources, Site site, uint8_t status);
+  const llvm::StringSet<>& namesTakenIn(const std::string& path);
+
+  Analyses& analyses_;
+  llvm::StringMap<EditableFile> files_;
+  llvm::StringMap<llvm::StringSet<>> takenNames_;
+};
+
+} // namespace cuda_tidy

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "checks/finding.h"
+
+namespace cuda_tidy {
+
+class EditableFile;
+
+/// The macro that a fix defines where the project has no checker that fits.
+struct NewChecker {
+  uint8_t status = 0;
+  /// Otherwise it only prints the failure.
+  bool stops = true;
+
+  /// The best first.
+  [[nodiscard]] std::vector<std::string> names() const;
+  /// Adds it, and the includes that it needs, to the top of the file. Every use gets the same edit.
+  [[nodiscard]] Edit definition(const EditableFile& file, const std::string& name) const;
+};
+
+/// Whether the fix adds such a definition.
+bool definesChecker(const Fix& fix);
+
+} // namespace cuda_tidy

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "checks/analysis/status_flow.h"
+#include "checks/check.h"
+
+namespace cuda_tidy {
+
+// Each gives one fix, or none where no edit is safe.
+
+/// Checks the status of `call`, which is lost as `fate` says.
+std::vector<Fix> fixesForCall(const CheckContext& context, Site call, const Fate& fate);
+
+/// Checks the last error straight after `launch`.
+std::vector<Fix> fixesForLaunch(const CheckContext& context, Site launch);
+
+} // namespace cuda_tidy

@@ -93,7 +93,7 @@ ValueId Interpreter::allocate(const ApiFunction& api, Arguments arguments) {
     const ValueId failed = values_.binary(Operator::NotEqual, result, values_.constant(0), {});
     state_.set(Track::Life, object,
                result == pointer ? owned : values_.choice(failed, values_.constant(0), owned));
-    allocations_[object] = trace();
+    allocations_[object] = {.trace = trace(), .life = state_.get(Track::Life, object)};
   }
   if (api.destination == ApiFunction::returned) {
     if (here().get().type.kind == ScalarType::Other && !arguments.empty()) write(arguments.back(), pointer);

@@ -45,6 +45,12 @@ private:
     bool coversAll = false;
   };
 
+  struct Allocation {
+    Trace trace;
+    /// Its Track::Life when it was made.
+    ValueId life = undefined;
+  };
+
   /// Set while a kernel is run on behalf of a launch.
   struct KernelRun {
     Launch& launch;
@@ -156,7 +162,7 @@ private:
   size_t stepLimit_ = 0;
   llvm::DenseMap<const Global*, ValueId> globals_;
   std::deque<Mark> marks_;
-  llvm::DenseMap<ObjectId, Trace> allocations_;
+  llvm::DenseMap<ObjectId, Allocation> allocations_;
   /// Host objects that a copy of a kernel's results was aimed at, and that copy.
   llvm::DenseMap<ObjectId, std::pair<size_t, ObjectId>> awaitedResults_;
   llvm::DenseSet<std::pair<const Op*, ObjectId>> reported_;

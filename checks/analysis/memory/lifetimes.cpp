@@ -187,12 +187,9 @@ void Interpreter::findLeaks() {
   llvm::SmallDenseSet<ObjectId> lost;
   for (const auto& [object, life] : state_.entries(Track::Life)) {
     if (object < frame_->firstObject || !allocations_.contains(object)) continue;
-    // Where it is not certain that it was allocated, a free anywhere may be the matching one.
-    const auto cases = state_.alternatives(life);
-    const bool isOwned =
-        llvm::all_of(cases, [&](ValueId each) { return values_.constantOf(each).has_value(); }) &&
-        llvm::any_of(cases, [&](ValueId each) { return values_.constantOf(each) == 1; });
-    if (isOwned && (cases.size() == 1 || !values_.object(object).wasFreed)) lost.insert(object);
+    // An allocation whose status is never tested counts as made, unless another path frees it.
+    const bool isUntested = life == allocations_[object].life && state_.resolve(life) == life && !values_.object(object).wasFreed;
+    if (isUntested || values_.constantOf(state_.resolve(life)) == 1) lost.insert(object);
   }
   if (lost.empty()) return;
   steps_ += state_.size() / 4;
@@ -206,7 +203,7 @@ void Interpreter::findLeaks() {
     state_.set(Track::Life, object, values_.constant(0));
     if (!endsProgram)
       events_.leaks.push_back(
-          {.trace = allocations_[object], .family = values_.object(object).family, .lost = here()});
+          {.trace = allocations_[object].trace, .family = values_.object(object).family, .lost = here()});
   }
 }
 

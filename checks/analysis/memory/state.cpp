@@ -224,7 +224,8 @@ bool State::widen(State& next, ObjectId firstNew, llvm::DenseSet<ValueId>& widen
     if (before == undefined && values[result].kind == Value::Pointer)
       result = values.element(result, values.opaque(), 0);
     widened.insert(result);
-    changed |= before != undefined && placeOf(key).object < firstNew;
+    const bool fillsArray = values.isWild(placeOf(key).path) && values[result].kind == Value::Pointer;
+    changed |= fillsArray || (before != undefined && placeOf(key).object < firstNew);
     return result;
   });
   return changed;

@@ -95,11 +95,14 @@ bool instantiatesKernels(llvm::StringRef name) {
                              name));
 }
 
-std::optional<bool> intrinsicWritesMemory(llvm::StringRef name) {
-  if (name.starts_with("atomic") || llvm::is_contained({"__stcg", "__stcs", "__stwb", "__stwt"}, name))
-    return true;
-  if (llvm::is_contained({"__ldg", "__ldca", "__ldcg", "__ldcs", "__ldcv", "__ldlu"}, name)) return false;
-  return std::nullopt;
+bool intrinsicDereferences(llvm::StringRef name) {
+  const auto has = [&](llvm::StringRef part) { return name.contains(part); };
+  if (name.starts_with("asm "))
+    return llvm::any_of(std::array{"ld.", "st.", "cp.async", "atom.", "red."}, has);
+  return name.starts_with("atomic") || name.starts_with("__ld") || name.starts_with("__st") ||
+         llvm::any_of(std::array{"memcpy", "memset", "_matrix_sync", "::Load", "::Store", "::ThreadLoad",
+                                 "::ThreadStore"},
+                      has);
 }
 
 std::pair<Claim, Claim> claimsOfKind(int64_t kind) {

@@ -4,8 +4,6 @@
 
 #include "checks/analysis/facts.h"
 
-#include <optional>
-
 namespace cuda_tidy {
 
 /// A library's status type.

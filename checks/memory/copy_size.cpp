@@ -3,6 +3,7 @@
 #include "support/sources.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace cuda_tidy::memory {
 namespace {
@@ -35,7 +36,27 @@ llvm::SmallVector<Buffer, 2> buffersOf(const Transfer& copy) {
   return buffers;
 }
 
-const Buffer* countedBuffer(const Transfer& copy, llvm::ArrayRef<Buffer> buffers) {
+/// Whether the buffer was allocated as `COUNT * sizeof(...)`, and the size given is written just as COUNT is.
+/// This holds where the values are lost, as in an array of buffers.
+bool repeatsAllocatedCount(const CheckContext& context, const Transfer& copy, const Buffer& buffer) {
+  const Site origin = buffer.end->memory.origin;
+  const ApiFunction* api =
+      origin && origin.get().kind == OpKind::Call ? context.analyses.program().target(origin).api : nullptr;
+  if (!api || api->bytes == ApiFunction::absent) return false;
+  const auto compact = [&](const Location& location) {
+    std::string written =
+        context.sources.read(location.file).value_or("").slice(location.begin, location.end).str();
+    std::erase_if(written, llvm::isSpace);
+    return written;
+  };
+  static const llvm::Regex sizeOf(R"(\*sizeof\([^()]*\)|sizeof\([^()]*\)\*)");
+  const std::string allocated = compact(argumentLocation(origin, api->bytes));
+  return sizeOf.match(allocated) &&
+         sizeOf.sub("", allocated) == compact(argumentLocation(copy.trace.site, copy.api->bytes));
+}
+
+const Buffer* countedBuffer(const CheckContext& context, const Transfer& copy,
+                            llvm::ArrayRef<Buffer> buffers) {
   const Linear bytes = *copy.bytes;
   const bool isPlausible = bytes.symbol != undefined || bytes.constant > 1;
   if (copy.bytesHaveSizeOf || !isPlausible ||
@@ -43,7 +64,8 @@ const Buffer* countedBuffer(const Transfer& copy, llvm::ArrayRef<Buffer> buffers
     return nullptr;
   const auto* found = llvm::find_if(buffers, [&](const Buffer& each) {
     // A small literal may be the size of one element.
-    return each.elementSize > 1 && each.end->room == times(bytes, each.elementSize) &&
+    return each.elementSize > 1 &&
+           (each.end->room == times(bytes, each.elementSize) || repeatsAllocatedCount(context, copy, each)) &&
            (bytes.symbol != undefined || bytes.constant != each.elementSize);
   });
   return found == buffers.end() ? nullptr : found;
@@ -98,14 +120,14 @@ void judge(CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Tra
                          buffer.end->memory.space == Space::Pageable ? "runs past the end" : "fails"),
                     "use the same size, in bytes, for the allocation and the copy"));
   }
-  if (const Buffer* buffer = countedBuffer(copy, buffers)) {
+  if (const Buffer* buffer = countedBuffer(context, copy, buffers)) {
     Finding finding = sizeFinding(
         context, copy, *buffer, Severity::Warning,
         text("'{0}' is given a count of elements where it takes bytes, so it covers only 1/{1} of the buffer",
              name, buffer->elementSize),
         "multiply the count by the element's size");
-    const auto agrees = [](const Transfer* use) {
-      return use->bytes && countedBuffer(*use, buffersOf(*use));
+    const auto agrees = [&](const Transfer* use) {
+      return use->bytes && countedBuffer(context, *use, buffersOf(*use));
     };
     if (std::optional<Fix> fix = multiplyBySize(context, copy, *buffer); fix && llvm::all_of(uses, agrees))
       finding.fixes.push_back(std::move(*fix));

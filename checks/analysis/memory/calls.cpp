@@ -39,7 +39,8 @@ ValueId Interpreter::call(const Op& op, Arguments operands) {
   if (target.api && !kernel_) return apiCall(op, *target.api, given);
   if (target.routine && isWorthFollowing(*target.routine, arguments))
     return enter(*target.routine, arguments);
-  if (target.isLibrary()) return libraryCall(op, *target.callee, operands.drop_front());
+  if (target.isLibrary() || (target.callee && target.callee->name.starts_with("asm ")))
+    return libraryCall(op, *target.callee, operands.drop_front());
   return unknownCall(op, operands.drop_front(),
                      !target.routine || analyses_.get<CallSummaries>().of(*target.routine).usesCuda);
 }
@@ -59,9 +60,9 @@ bool Interpreter::isWorthFollowing(const Routine& callee, Arguments arguments) {
 ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments arguments) {
   const llvm::ArrayRef<Argument> passing = function().argumentsOf(op);
   const llvm::StringRef name = callee.name;
-  if (kernel_ && !arguments.empty())
-    if (const std::optional<bool> writes = intrinsicWritesMemory(name))
-      hostAccess(arguments[0], passing[0].pointeeSize, *writes);
+  if (kernel_ && intrinsicDereferences(name))
+    for (const auto [argument, how] : llvm::zip(arguments, passing))
+      if (values_[argument].kind == Value::Pointer) hostAccess(argument, how.pointeeSize, how.isWritable);
   const bool isCuda = function().callOf(op).status != 0;
   // A graph that allocates makes the same addresses live again each time that it runs.
   if (isGraphName(name))

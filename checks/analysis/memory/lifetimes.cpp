@@ -188,7 +188,8 @@ void Interpreter::findLeaks() {
   for (const auto& [object, life] : state_.entries(Track::Life)) {
     if (object < frame_->firstObject || !allocations_.contains(object)) continue;
     // An allocation whose status is never tested counts as made, unless another path frees it.
-    const bool isUntested = life == allocations_[object].life && state_.resolve(life) == life && !values_.object(object).wasFreed;
+    const bool isUntested =
+        life == allocations_[object].life && state_.resolve(life) == life && !values_.object(object).wasFreed;
     if (isUntested || values_.constantOf(state_.resolve(life)) == 1) lost.insert(object);
   }
   if (lost.empty()) return;

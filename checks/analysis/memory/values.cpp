@@ -92,7 +92,9 @@ ValueId Values::binary(Operator operation, ValueId left, ValueId right, ScalarTy
   if (commutes && (constantOf(left) || (!constantOf(right) && left > right))) std::swap(left, right);
   const Value& a = values_[left];
   const Value& b = values_[right];
-  const bool isByteCount = a.isByteCount || b.isByteCount;
+  // Bytes divided by a size are a count again.
+  const bool isByteCount =
+      operation == Operator::Divide ? a.isByteCount && !b.isByteCount : a.isByteCount || b.isByteCount;
   if (a.kind == Value::Constant && b.kind == Value::Constant) {
     const std::optional<int64_t> result = fold(operation, a.number, b.number, operands);
     return result ? constant(*result, isByteCount && !isComparison(operation)) : opaque();

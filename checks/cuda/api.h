@@ -115,9 +115,8 @@ bool isGraphName(llvm::StringRef name);
 /// Whether a library function, by its qualified name, puts kernels of its own into the caller's object file.
 bool instantiatesKernels(llvm::StringRef name);
 
-/// Whether a device function of the toolkit writes or only reads through its first argument; nothing if
-/// neither.
-std::optional<bool> intrinsicWritesMemory(llvm::StringRef name);
+/// Whether a library function that a kernel calls uses the memory that its pointer arguments point to.
+bool intrinsicDereferences(llvm::StringRef name);
 
 /// The ends that a cudaMemcpyKind claims, source first; and the name of the kind for such ends.
 std::pair<Claim, Claim> claimsOfKind(int64_t kind);

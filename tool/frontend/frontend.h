@@ -23,6 +23,8 @@ struct Precompiled {
 struct Parsed {
   Unit unit;
   Inputs inputs;
+  /// The library headers that the project's code included, in order.
+  std::vector<std::string> libraryIncludes;
   /// False if the file could not be read as source code at all.
   bool isAnalysed = true;
 };

@@ -84,27 +84,36 @@ private:
   bool interferes_ = false;
 };
 
+/// Lists the headers that the project's code includes and that are not the project's.
+class IncludeLister : public PPCallbacks {
+public:
+  IncludeLister(const SourceManager& sources, std::vector<std::string>& headers)
+      : sources_(sources), headers_(headers) {}
+
+  void InclusionDirective(SourceLocation hash, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef file, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind kind) override {
+    // These mean something new each time that they are included.
+    const bool isRepeatable = name == "assert.h" || name == "cassert";
+    if ((!file || SrcMgr::isSystem(kind)) && isInProject(sources_, hash) && !isRepeatable &&
+        !name.contains('>') && !llvm::is_contained(headers_, name))
+      headers_.push_back(name.str());
+  }
+
+private:
+  const SourceManager& sources_;
+  std::vector<std::string>& headers_;
+};
+
 /// Runs with only the project's folders to search, so every header that is not found is a library's.
 class ListLibraryIncludes : public PreprocessorFrontendAction {
 public:
   std::vector<std::string> headers;
 
 private:
-  struct Watcher : PPCallbacks {
-    explicit Watcher(std::vector<std::string>& headers) : headers(headers) {}
-    bool FileNotFound(StringRef name) override {
-      // These mean something new each time that they are included.
-      if (name != "assert.h" && name != "cassert" && !name.contains('>') &&
-          !llvm::is_contained(headers, name))
-        headers.push_back(name.str());
-      return true;
-    }
-    std::vector<std::string>& headers;
-  };
-
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<Watcher>(headers));
+    listLibraryIncludes(preprocessor, headers);
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();
     preprocessor.LexTokensUntilEOF();
@@ -130,6 +139,10 @@ void recordTestedMacros(Preprocessor& preprocessor, Precompiled& precompiled) {
         seen.insert(name.getIdentifierInfo());
         precompiled.testedMacros.push_back(name.getIdentifierInfo()->getName().str());
       }));
+}
+
+void listLibraryIncludes(Preprocessor& preprocessor, std::vector<std::string>& headers) {
+  preprocessor.addPPCallbacks(std::make_unique<IncludeLister>(preprocessor.getSourceManager(), headers));
 }
 
 std::function<bool()> watchHoisting(Preprocessor& preprocessor, const Precompiled& precompiled) {

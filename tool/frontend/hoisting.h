@@ -19,6 +19,9 @@ std::string hoistedText(llvm::ArrayRef<std::string> headers);
 /// Adds to `precompiled.testedMacros` while its headers are read.
 void recordTestedMacros(clang::Preprocessor& preprocessor, Precompiled& precompiled);
 
+/// Adds to `headers` the library headers that the project's code includes.
+void listLibraryIncludes(clang::Preprocessor& preprocessor, std::vector<std::string>& headers);
+
 /// Follows a parse that uses `precompiled`. Afterwards, the function says whether the file included every
 /// one of its headers, and neither configured nor tested one before it did.
 std::function<bool()> watchHoisting(clang::Preprocessor& preprocessor, const Precompiled& precompiled);

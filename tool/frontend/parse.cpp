@@ -107,6 +107,7 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
                                              .precompiled = contents},
                                             collector);
   runPrefixAction(compiler, [&] {
+    listLibraryIncludes(compiler.getPreprocessor(), parsed.libraryIncludes);
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     return std::make_unique<Lowerer>(compiler, dialect, collector.errors, parsed.unit);
   });

@@ -10,12 +10,38 @@ namespace cuda_tidy {
 namespace {
 
 constexpr Symbol mainName = symbolOf("main");
+constexpr size_t longestDeclarator = 4096;
 
 bool isWordCharacter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
 
+/// Calls `visit` with each identifier outside comments, and the text after it.
+template <class Visit> void forEachWord(llvm::StringRef text, Visit visit) {
+  // A NUL follows the text.
+  for (const char* at = text.begin(); at < text.end();) {
+    const char* start = at;
+    while (isWordCharacter(*at)) ++at;
+    if (at == start) {
+      const bool isComment = at[0] == '/' && (at[1] == '/' || at[1] == '*');
+      at = isComment ? text.substr(text.find(at[1] == '/' ? "\n" : "*/", at + 2 - text.begin())).begin()
+                     : at + 1;
+      continue;
+    }
+    const char* next = at;
+    while (llvm::isSpace(*next)) ++next;
+    visit(llvm::StringRef(start, at - start), llvm::StringRef(next, text.end() - next));
+  }
+}
+
+/// Whether calling the function changes what other code in the same caller then finds.
+bool touchesState(llvm::StringRef name) {
+  const ApiFunction* api = findApiFunction(name);
+  return api && llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
+                                    Effect::PeekLastError, Effect::SetKernelAttribute},
+                                   api->effect);
+}
+
 /// Whether a parameter list and a body follow.
 bool startsDefinition(llvm::StringRef rest) {
-  rest = rest.ltrim();
   if (rest.starts_with("<"))
     rest = rest.drop_until([](char letter) { return llvm::StringRef("(;{").contains(letter); });
   if (!rest.starts_with("(")) return false;
@@ -65,25 +91,18 @@ const Neighbours::Names& Neighbours::namesOf(size_t unit) {
   std::vector<std::string> files{file};
   // A file that includes other source files has their code too.
   const llvm::StringRef own = sources_.read(file).value_or("");
-  if (own.contains(".cu\"") || own.contains(".cpp\"") || own.size() < 1024) {
+  if (own.contains(".cu\"") || own.contains(".cpp\"")) {
     scanUnits(&project_.units[unit], sources_);
     for (const std::string& included : project_.units[unit].includes)
       if (sourceLanguage(included)) files.push_back(included);
   }
   for (const std::string& each : files) {
-    llvm::StringRef rest = sources_.read(each).value_or("");
-    while (!(rest = rest.drop_until(isWordCharacter)).empty()) {
-      const llvm::StringRef word = rest.take_while(isWordCharacter);
-      rest = rest.drop_front(word.size());
+    forEachWord(sources_.read(each).value_or(""), [&](llvm::StringRef word, llvm::StringRef rest) {
       const Symbol symbol = symbolOf(word);
       if (names->mentioned.insert(symbol).second && word.starts_with("cu"))
-        if (const ApiFunction* api = findApiFunction(word))
-          names->touchesState |=
-              llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
-                                  Effect::PeekLastError, Effect::SetKernelAttribute},
-                                 api->effect);
-      if (startsDefinition(rest.take_front(4096))) names->defined.insert(symbol);
-    }
+        names->touchesState |= touchesState(word);
+      if (startsDefinition(rest.take_front(longestDeclarator))) names->defined.insert(symbol);
+    });
   }
   return *names;
 }

@@ -10,14 +10,16 @@
 namespace cuda_tidy {
 namespace {
 
-/// A file that changed since the last run is likely to change again.
-constexpr double parsesOfEditedFile = 5;
+/// A file that keeps changing is likely to change again.
+constexpr double parsesOfEditedFile = 8;
 constexpr size_t mostHeaderSetsKept = 256;
 
 struct StoredUnit {
   Parsed parsed;
   /// The inputs of the precompiled header that was used, which many units share; or empty.
   std::string sharedInputsKey;
+  /// It replaced the facts of an earlier version.
+  bool wasEdited = false;
 };
 
 struct BuiltHeader {
@@ -64,7 +66,10 @@ bool Parser::loadFromCache(Task& task) {
     *task.result = std::move(stored->parsed);
     return true;
   }
-  if (stored || (cache_.isEnabled() && sources_.unsaved().contains(task.dialect->file)))
+  task.wasEdited = stored.has_value();
+  if (stored) task.demand.headers = std::move(stored->parsed.libraryIncludes);
+  if ((stored && stored->wasEdited) ||
+      (cache_.isEnabled() && sources_.unsaved().contains(task.dialect->file)))
     task.demand.parses = parsesOfEditedFile;
   return false;
 }
@@ -81,11 +86,13 @@ std::optional<std::vector<Parsed>> Parser::parseAll(llvm::ArrayRef<Dialect> dial
   for (const auto& [key, group] : groups) {
     if (group.size() == 1 && group.front()->demand.parses == 1 && !cache_.read(setsKey(key))) continue;
     for (Task* task : group)
-      workers_.add({.work = [this, task] { return serialize(libraryIncludes(*task->dialect, sources_)); },
-                    .done =
-                        [task](const WorkResult& result) {
-                          task->demand.headers = deserialize<HeaderSet>(result.output).value_or(HeaderSet());
-                        }});
+      if (!task->wasEdited)
+        workers_.add({.work = [this, task] { return serialize(libraryIncludes(*task->dialect, sources_)); },
+                      .done =
+                          [task](const WorkResult& result) {
+                            task->demand.headers =
+                                deserialize<HeaderSet>(result.output).value_or(HeaderSet());
+                          }});
   }
   if (!workers_.run()) return std::nullopt;
   for (const auto& [key, group] : groups) schedule(group);
@@ -173,8 +180,8 @@ void Parser::addParses(std::vector<Task*> tasks, const std::shared_ptr<Header>& 
       if (usesHeader)
         if (std::optional<Parsed> parsed =
                 parse(*task->dialect, header->precompiled, header->contents.bytes, sources_))
-          return serialize(StoredUnit{std::move(*parsed), header->inputsKey});
-      return serialize(StoredUnit{.parsed = parse(*task->dialect, sources_)});
+          return serialize(StoredUnit{std::move(*parsed), header->inputsKey, task->wasEdited});
+      return serialize(StoredUnit{.parsed = parse(*task->dialect, sources_), .wasEdited = task->wasEdited});
     };
     const auto done = [=, this](const WorkResult& result) {
       std::optional<StoredUnit> stored =

@@ -22,6 +22,8 @@ private:
     const Dialect* dialect;
     Parsed* result;
     HeaderDemand demand;
+    /// The cache has facts of an earlier version.
+    bool wasEdited = false;
   };
   struct Header {
     Precompiled precompiled;

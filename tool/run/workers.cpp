@@ -11,6 +11,7 @@
 #include <fstream>
 #include <malloc.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -23,6 +24,17 @@ constexpr int pollMilliseconds = 20;
 constexpr int thrownStatus = 3;
 constexpr size_t mebibyte = size_t{1} << 20;
 
+/// Clang fills memory quickly, and faulting it in page by page takes a fifth of a parse.
+void useHugePages() {
+  constexpr size_t reserve = 512 * mebibyte;
+  constexpr size_t hugePage = 2 * mebibyte;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  void* heap = std::aligned_alloc(hugePage, reserve);
+  madvise(heap, reserve, MADV_HUGEPAGE);
+  std::free(heap);
+}
+
 [[noreturn]] void runChild(Workers::Job& job, int pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Long expressions are parsed and lowered recursively. The kernel leaves a gap of 128 MiB below the stack.
@@ -32,9 +44,7 @@ constexpr size_t mebibyte = size_t{1} << 20;
   setrlimit(RLIMIT_STACK, &stack);
   const rlimit noCore{};
   setrlimit(RLIMIT_CORE, &noCore);
-  // Clang allocates a lot and frees little, so growing the heap in large steps saves system calls.
-  mallopt(M_TOP_PAD, 16 * mebibyte);
-  mallopt(M_MMAP_THRESHOLD, 32 * mebibyte);
+  useHugePages();
 
   int status = 0;
   llvm::raw_fd_ostream output(pipe, /*shouldClose=*/false, /*unbuffered=*/true);

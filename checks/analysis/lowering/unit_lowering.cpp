@@ -222,7 +222,9 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
     scheduled_.emplace_back(definition, callee.definition);
   } else if (!callee.isLibrary) {
     const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-    callee.symbol = linkSymbol(function);
+    callee.symbol = function.isPureVirtual() || function.isImplicit() || function.isDefaulted()
+                        ? 0
+                        : linkSymbol(function);
     callee.isElided =
         function.isDefined() || (pattern && pattern->isDefined() && function.isImplicitlyInstantiable());
   }

@@ -30,7 +30,7 @@ std::optional<Fix> waitAfter(const CheckContext& context, Site work) {
       !llvm::StringRef(";{}").contains(before.back()) || lineEnd == llvm::StringRef::npos)
     return std::nullopt;
 
-  const Location stream = argumentLocation(work, isLaunch ? StreamArgument : target.api->stream);
+  const Location stream = argumentLocation(work, isLaunch ? int{StreamArgument} : target.api->stream);
   const std::string name = sourceText(context, stream);
   const bool isNamed =
       !name.empty() && stream.begin > call.begin && name.find_first_of("(+.") == std::string::npos;

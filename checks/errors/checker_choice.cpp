@@ -102,6 +102,10 @@ std::optional<ChosenChecker> CheckerChoice::choose(const CheckContext& context, 
         checker.name == site.function().name || !isInScope(context.sources, checker, site) ||
         !((isNamed && checker.reaction == Reaction::Delegates) || isKnownToReact(checker, site)))
       continue;
+    // What an earlier fix added for a destructor is no habit of the project's.
+    if (checker.reaction == Reaction::Reports && !isCleanUp &&
+        llvm::is_contained(checker.locals, NewChecker::variable))
+      continue;
     const bool isUsedHere = llvm::is_contained(
         llvm::map_range(checker.uses, std::mem_fn(&Checker::Use::function)), indexInUnit(*site.routine));
     // A destructor can run after the runtime has shut down, and should finish its work.

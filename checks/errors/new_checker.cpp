@@ -9,8 +9,6 @@
 namespace cuda_tidy {
 namespace {
 
-constexpr const char* variable = "check_status_";
-
 struct Line {
   size_t depth;
   std::string code;
@@ -18,6 +16,7 @@ struct Line {
 
 std::vector<Line> linesOf(const NewChecker& checker, const std::string& name) {
   const StatusType& type = statusType(checker.status);
+  const char* variable = NewChecker::variable;
   const bool hasText = !type.describe.empty();
   std::vector<Line> lines{
       {0, text("#define {0}(call)", name)},
@@ -96,8 +95,9 @@ Edit NewChecker::definition(const EditableFile& file, const std::string& name) c
 }
 
 bool definesChecker(const Fix& fix) {
-  return llvm::any_of(fix.edits,
-                      [](const Edit& edit) { return llvm::StringRef(edit.replacement).contains(variable); });
+  return llvm::any_of(fix.edits, [](const Edit& edit) {
+    return llvm::StringRef(edit.replacement).contains(NewChecker::variable);
+  });
 }
 
 } // namespace cuda_tidy

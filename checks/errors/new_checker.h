@@ -8,6 +8,9 @@ class EditableFile;
 
 /// The macro that a fix defines where the project has no checker that fits.
 struct NewChecker {
+  /// Where it keeps the status.
+  static constexpr const char* variable = "check_status_";
+
   uint8_t status = 0;
   /// Otherwise it only prints the failure.
   bool stops = true;

@@ -6,10 +6,14 @@
 
 namespace cuda_tidy {
 
+void addCudaPathOption(CLI::App& app, ProjectOptions& options) {
+  app.add_option("--cuda-path", options.cudaPath, "Where the CUDA headers are")->type_name("DIR");
+}
+
 void addProjectOptions(CLI::App& app, ProjectOptions& options) {
   app.add_option("-p", options.database, "compile_commands.json or its folder; found by default")
       ->type_name("PATH");
-  app.add_option("--cuda-path", options.cudaPath, "Where the CUDA headers are")->type_name("DIR");
+  addCudaPathOption(app, options);
   app.add_option("--extra-arg", options.extraArguments, "Add a flag to every compile command")
       ->type_name("ARG")
       ->allow_extra_args(false);
@@ -35,6 +39,10 @@ void addLintOptions(CLI::App& app, LintOptions& options) {
          "Turn checks on or off, as in '-*,unchecked-*'")
       ->type_name("GLOBS")
       ->allow_extra_args(false);
+  addResourceOptions(app, options);
+}
+
+void addResourceOptions(CLI::App& app, LintOptions& options) {
   const auto addNumber = [&](const char* name, const char* unit, unsigned& value, unsigned least,
                              const char* help) {
     app.add_option(name, value, help)->type_name(unit)->check(CLI::Range(least, 1U << 30).description(""));

@@ -36,7 +36,8 @@ struct Check {
   std::string_view page;
   void (*run)(CheckContext&) = nullptr;
   bool onByDefault = true;
-  /// It looks at kernels, so a file that tests __CUDA_ARCH__ is parsed a second time, as the device sees it.
+  /// It looks at kernels, so a file whose kernels depend on __CUDA_ARCH__ is parsed again, as the device sees
+  /// it.
   bool readsDeviceCode = false;
 };
 

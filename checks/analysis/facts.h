@@ -39,6 +39,12 @@ struct Span {
   uint32_t end = 0;
   explicit operator bool() const { return end != 0; }
   auto operator<=>(const Span&) const = default;
+  [[nodiscard]] bool contains(Span other) const {
+    return file == other.file && begin <= other.begin && other.end <= end;
+  }
+  [[nodiscard]] bool overlaps(Span other) const {
+    return file == other.file && begin < other.end && other.begin < end;
+  }
 };
 
 enum class Space : uint8_t {
@@ -74,7 +80,7 @@ enum class OpKind : uint8_t {
   Forget,      ///< (address): the object now has unknown contents
   Release,     ///< (value): other code takes over what it points to, and if `number` is 0 may change it
   EndLifetime, ///< (address): a variable goes out of scope
-  Binary,      ///< (left, right) joined by `operation`
+  Binary,      ///< (left, right) joined by `operation`; `number` holds their kinds of status, a byte each
   Not,         ///< (value)
   Convert,     ///< (value) as an integer of another width or sign
   Discard,     ///< (value): cast to void or assigned to std::ignore
@@ -146,6 +152,8 @@ struct Argument {
   Span span;
   /// The size of what it points to before conversion to void*; 0 if unknown.
   uint32_t pointeeSize = 0;
+  /// The bare name of the class that it is or points to; 0 for other types.
+  Symbol className = 0;
   /// The callee may write through it.
   bool isWritable = false;
   /// It is the address of an object passed by value.
@@ -203,10 +211,14 @@ struct Function {
   std::string name;
   /// Nonzero if other units can call it without holding a copy.
   Symbol symbol = 0;
+  /// For a kernel: tells a template's instances apart, in the same way in every unit and view.
+  Symbol instance = 0;
   /// Matches the virtual or indirect calls that can reach it.
   Symbol signature = 0;
   /// Where its name is written. Copies in other units and a template's instances share it.
   Span span;
+  /// The whole definition.
+  Span extent;
   Side side = Side::Host;
   /// The first variables are the parameters: [this,] those declared, [the address for an object result].
   uint32_t parameterCount = 0;
@@ -330,6 +342,38 @@ struct SourceFile {
   bool isSystem = false;
 };
 
+/// A branch of an #if, or a use of a macro, that depends on __CUDA_ARCH__.
+struct ArchitectureRegion {
+  Span span;
+  /// Empty for a use of a macro.
+  Span directive;
+  /// Bit i is set if the text is shown to be compiled, as it is here, for `ArchitectureFacts::targets[i]`.
+  uint64_t targets = 0;
+  bool isSkipped = false;
+  /// The host and the newest target may not agree on it.
+  bool differs = false;
+  /// The directive compares the value of __CUDA_ARCH__, and makes no exception for the host.
+  bool assumesDevice = false;
+};
+
+/// The type of a kernel's parameter or a device variable, on whose layout host and device must agree.
+struct SharedType {
+  /// The parameter or the variable.
+  Span user;
+  /// The class that it is or points to, if that is the project's.
+  Span definition;
+  int64_t bytes = 0;
+  /// A hash of the offsets and types of its data.
+  Symbol layout = 0;
+};
+
+struct ArchitectureFacts {
+  /// The capabilities that the unit is compiled for, ascending.
+  std::vector<int> targets;
+  std::vector<ArchitectureRegion> regions;
+  std::vector<SharedType> sharedTypes;
+};
+
 struct Unit {
   /// The main file comes first.
   std::vector<SourceFile> files;
@@ -340,8 +384,7 @@ struct Unit {
   /// The function that initialises the globals.
   uint32_t initializer = none;
   bool hasDeviceCode = false;
-  /// The project's code tests __CUDA_ARCH__, so the device sees another program than the host.
-  bool dependsOnArchitecture = false;
+  ArchitectureFacts architecture;
   std::vector<Problem> problems;
   std::vector<Checker> checkers;
   /// Those names for a new check macro that the unit has another use for.

@@ -36,8 +36,8 @@ bool isThirdParty(llvm::StringRef folder, llvm::StringRef file) {
 void addNvccMacros(const CompileCommand& command, Capability architecture, Dialect& dialect) {
   const ToolkitVersion version = dialect.toolkit;
   std::vector<std::string> architectures;
-  for (const Capability each : virtualArchitectures(command))
-    architectures.push_back(std::to_string(each * 10));
+  dialect.architectures = virtualArchitectures(command);
+  for (const Capability each : dialect.architectures) architectures.push_back(std::to_string(each * 10));
   std::vector<std::string>& flags = dialect.libraryFlags;
   llvm::append_values(flags, "-U__CUDA__", "-D__CUDACC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK",
                       "-D__NVCC_DIAG_PRAGMA_SUPPORT__", "-D__CUDACC_VER_BUILD__=999",

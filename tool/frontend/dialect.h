@@ -19,6 +19,8 @@ struct Dialect {
   ToolkitVersion toolkit;
   /// The project is built by Clang, which allows overloading on __host__ and __device__.
   bool isClangCuda = false;
+  /// The build's virtual architectures, ascending.
+  std::vector<Capability> architectures;
 };
 
 /// With an `architecture`, the file is read as the device sees it.

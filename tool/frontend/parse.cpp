@@ -1,6 +1,7 @@
 #include "tool/frontend/frontend.h"
 
 #include "support/sources.h"
+#include "tool/frontend/architecture_regions.h"
 #include "tool/frontend/compiler.h"
 #include "tool/frontend/errors.h"
 #include "tool/frontend/hoisting.h"
@@ -100,6 +101,7 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
   Parsed parsed;
   ErrorCollector collector(dialect);
   std::function<bool()> isHarmless;
+  std::function<void(Unit&)> addRegions;
   const std::string header = precompiled ? hoistedText(precompiled->headers) : "";
   CompilerInstance& compiler = makeCompiler({.dialect = dialect,
                                              .disk = recordingFileSystem(sources, parsed.inputs),
@@ -109,16 +111,15 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
   runPrefixAction(compiler, [&] {
     listLibraryIncludes(compiler.getPreprocessor(), parsed.libraryIncludes);
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
+    if (dialect.language == Language::Cuda)
+      addRegions = watchArchitectureRegions(compiler.getPreprocessor(), dialect);
     return std::make_unique<Lowerer>(compiler, dialect, collector.errors, parsed.unit);
   });
   if (precompiled && (parsed.unit.files.empty() || !isHarmless())) return std::nullopt;
   if (parsed.unit.files.empty())
     return failedParse(dialect.file,
                        collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
-  parsed.unit.dependsOnArchitecture =
-      dialect.language == Language::Cuda && llvm::any_of(parsed.unit.files, [&](const SourceFile& file) {
-        return !file.isSystem && sources.read(file.path).value_or("").contains("__CUDA_ARCH__");
-      });
+  if (addRegions) addRegions(parsed.unit);
   return parsed;
 }
 

@@ -1,6 +1,7 @@
 #include "tool/run/lint.h"
 
 #include "checks/analysis/analyses.h"
+#include "checks/analysis/device/views.h"
 #include "checks/check.h"
 #include "checks/incomplete_analysis.h"
 #include "support/error.h"
@@ -81,12 +82,13 @@ private:
 
   bool parseDeviceViews() {
     std::vector<size_t> units;
+    device::DeviceViewChooser chooser(sources_);
     for (const size_t unit : requested_) {
       const Settings& settings = settings_.of(fileOf(unit));
       const auto needsIt = [&](const Check& check) {
         return check.readsDeviceCode && settings.enables(check.name);
       };
-      if (hostViews_[unit]->unit.dependsOnArchitecture && llvm::any_of(allChecks(), needsIt))
+      if (llvm::any_of(allChecks(), needsIt) && chooser.needsDeviceView(hostViews_[unit]->unit))
         units.push_back(unit);
     }
     return parse(units, /*asDevice=*/true);

@@ -33,6 +33,14 @@ QualType pointeeOf(const Expr& expr) {
   return type->getPointeeType();
 }
 
+Symbol classNameOf(const Expr& expr) {
+  if (expr.getType().isNull()) return 0;
+  const QualType type = expr.getType()->isPointerType() ? expr.getType()->getPointeeType()
+                                                        : expr.IgnoreParenImpCasts()->getType();
+  const RecordDecl* record = type.isNull() ? nullptr : type->getAsRecordDecl();
+  return record ? symbolOf(record->getName()) : 0;
+}
+
 bool isWritable(const Expr& expr) {
   const QualType type = expr.getType();
   if (type.isNull() || type->isDependentType()) return true;
@@ -170,6 +178,7 @@ OpId FunctionLowering::emitCall(OpKind kind, OpId target, const CallParts& parts
     const bool isDefault = expr->isDefaultArgument();
     function_.arguments.push_back({.span = isDefault ? Span{} : span(*expr),
                                    .pointeeSize = static_cast<uint32_t>(unit_.sizeOf(pointeeOf(*expr))),
+                                   .className = classNameOf(*expr),
                                    .isWritable = isWritable(*expr),
                                    .isObject = expr->isPRValue() && isAggregate(expr->getType()),
                                    .isDefault = isDefault,

@@ -332,6 +332,9 @@ OpId FunctionLowering::arithmetic(BinaryOperatorKind kind, OpId left, OpId right
     if (kind == BO_GT || kind == BO_LE) std::swap(left, right);
     const Operator operation = BinaryOperator::isEqualityOp(kind) ? Operator::NotEqual : Operator::Less;
     const OpId holds = build_.binary(operation, left, right, boolType, span(expr));
+    if (Op& comparison = function_.ops[holds]; comparison.kind == OpKind::Binary)
+      comparison.number = (statusKindOf(expr.getLHS()->IgnoreParenImpCasts()->getType()) << 8) |
+                          statusKindOf(expr.getRHS()->IgnoreParenImpCasts()->getType());
     return kind == BO_EQ || kind == BO_GE || kind == BO_LE ? build_.negation(holds) : holds;
   }
   if (type.kind == ScalarType::Pointer) {

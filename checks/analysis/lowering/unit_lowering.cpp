@@ -176,7 +176,10 @@ Span UnitLowering::spelling(SourceRange range) {
 }
 
 Symbol UnitLowering::linkSymbol(const NamedDecl& decl) const {
-  if (!decl.isExternallyVisible()) return 0;
+  return decl.isExternallyVisible() ? fullNameOf(decl) : 0;
+}
+
+Symbol UnitLowering::fullNameOf(const NamedDecl& decl) const {
   std::string name;
   llvm::raw_string_ostream stream(name);
   const auto* function = dyn_cast<FunctionDecl>(&decl);
@@ -295,8 +298,10 @@ Function UnitLowering::describe(const FunctionDecl& function) {
                         function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
   return {.name = plainName(function),
           .symbol = isCopied ? 0 : linkSymbol(function),
+          .instance = sideOf(function) == Side::Kernel ? fullNameOf(function) : 0,
           .signature = dispatchSignature(function),
           .span = span((pattern ? pattern : &function)->getLocation()),
+          .extent = span((pattern ? pattern : &function)->getSourceRange()),
           .side = sideOf(function),
           .result = scalarType(function.getReturnType()),
           .isMethod = method && method->isInstance(),
@@ -327,6 +332,8 @@ void UnitLowering::collect(const Decl& decl) {
       patterns_.push_back(function);
   } else if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->isTemplated()) return;
+    if (spaceOf(*variable) == Space::DeviceVariable || spaceOf(*variable) == Space::Managed)
+      addSharedType(*variable);
     if (spaceOf(*variable) != Space::Pageable)
       unit_.hasDeviceCode |= !variable->hasExternalStorage();
     else if (variable->hasInit())
@@ -341,6 +348,8 @@ void UnitLowering::lowerScheduled() {
     const auto [definition, index] = scheduled_.front();
     Function function = describe(*definition);
     FunctionLowering(*this, function).lowerFunction(*definition);
+    if (function.side == Side::Kernel && !definition->isTemplateInstantiation())
+      for (const ParmVarDecl* parameter : definition->parameters()) addSharedType(*parameter);
     unit_.functions[index] = std::move(function);
   }
 }

@@ -55,7 +55,9 @@ private:
   void collect(const clang::Decl& decl);
   const clang::FunctionDecl* instantiate(const clang::FunctionDecl& function);
   void lowerScheduled();
+  void addSharedType(const clang::VarDecl& variable);
   [[nodiscard]] Symbol linkSymbol(const clang::NamedDecl& decl) const;
+  [[nodiscard]] Symbol fullNameOf(const clang::NamedDecl& decl) const;
   Function describe(const clang::FunctionDecl& function);
   Span fileSpan(clang::CharSourceRange range);
 

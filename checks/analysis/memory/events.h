@@ -95,6 +95,7 @@ struct Launch {
   std::array<Range, 3> grid;
   std::array<Range, 3> block;
   Range sharedBytes;
+  std::vector<Range> arguments;
   /// The block is a number of elements divided by the grid, rounded up.
   bool blockLooksLikeGrid = false;
   /// Where the kernel uses extern __shared__ memory, if the launch gives it none.

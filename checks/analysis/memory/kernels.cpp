@@ -38,6 +38,7 @@ void Interpreter::launch(ValueId kernel, ValueId grid, ValueId block, ValueId sh
                .kernel = target.callee,
                .definition = target.routine,
                .sharedBytes = state_.range(shared)};
+  for (const ValueId argument : arguments) event.arguments.push_back(state_.range(state_.resolve(argument)));
   KernelRun run{.launch = event, .launcher = frame_};
   bool isConstant = true;
   for (size_t axis = 0; axis < axes.size(); ++axis) {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "checks/analysis/device/divergence.h"
+#include "checks/wording.h"
+
+namespace cuda_tidy::device {
+
+/// Adds the calls that lead to `event`.
+inline void addCallsTo(Finding& finding, const CheckContext& context, const Kernel& kernel,
+                       const Event& event) {
+  addCallNotes(finding, context, kernel.trace.callsTo(event));
+}
+
+/// Adds the condition on which two threads part on the way to event `index`.
+inline void addParting(Finding& finding, Kernel& kernel, size_t index, const Arrival& arrival, size_t present,
+                       size_t absent) {
+  if (const Site branch = partingBranch(kernel, index, arrival, present, absent))
+    addNote(finding, branch.location(),
+            "this can go one way for " + arrival.run.shape.nameOf(present) + " and the other for " +
+                arrival.run.shape.nameOf(absent));
+}
+
+} // namespace cuda_tidy::device

@@ -14,8 +14,12 @@ constexpr int deepestChoice = 3;
 
 } // namespace
 
-size_t Values::Hash::operator()(const Value& value) const {
-  return llvm::hash_combine(value.kind, value.operation, value.a, value.b, value.c, value.number);
+// llvm::hash_combine is several times slower, and this is the interpreter's hottest function.
+unsigned Values::KeyInfo::getHashValue(const Value& value) {
+  uint64_t hash = value.number;
+  for (const uint64_t part : {(uint64_t{value.a} << 32) | value.b, (uint64_t{value.c} << 8) | value.kind})
+    hash = (hash * 0x9e3779b97f4a7c15) ^ part;
+  return (hash * 0x9e3779b97f4a7c15) >> 32;
 }
 
 Values::Values() {
@@ -27,6 +31,11 @@ ValueId Values::intern(const Value& value) {
   const auto [known, isNew] = ids_.try_emplace(value, values_.size());
   if (isNew) values_.push_back(value);
   return known->second;
+}
+
+ValueId Values::opaque() {
+  values_.push_back({.kind = Value::Opaque});
+  return values_.size() - 1;
 }
 
 ValueId Values::constant(int64_t number, bool isByteCount) {

@@ -5,7 +5,6 @@
 
 #include <deque>
 #include <optional>
-#include <unordered_map>
 
 namespace cuda_tidy::memory {
 
@@ -25,7 +24,7 @@ struct Value {
   enum Kind : uint8_t {
     Undefined,
     Constant, ///< `number`
-    Opaque,   ///< something unknown, told apart by `number`
+    Opaque,   ///< something unknown, told apart by its id
     Part,     ///< what the unknown value `a` holds at step `b`
     Scaled,   ///< `number` times `a`
     Term,     ///< `a` and `b` joined by `operation`
@@ -100,7 +99,7 @@ public:
   const Value& operator[](ValueId value) const { return values_[value]; }
   ValueId intern(const Value& value);
   ValueId constant(int64_t number, bool isByteCount = false);
-  ValueId opaque() { return intern({.kind = Value::Opaque, .number = static_cast<int64_t>(values_.size())}); }
+  ValueId opaque();
   ValueId binary(Operator operation, ValueId left, ValueId right, ScalarType operands);
   ValueId negation(ValueId value);
   ValueId choice(ValueId condition, ValueId whenTrue, ValueId whenFalse);
@@ -142,8 +141,11 @@ public:
   void forEachObject(ValueId value, llvm::function_ref<void(ObjectId)> visit);
 
 private:
-  struct Hash {
-    size_t operator()(const Value& value) const;
+  struct KeyInfo {
+    static Value getEmptyKey() { return {.a = 1}; }
+    static Value getTombstoneKey() { return {.a = 2}; }
+    static unsigned getHashValue(const Value& value);
+    static bool isEqual(const Value& a, const Value& b) { return a == b; }
   };
 
   ValueId scaled(int64_t factor, ValueId value, bool isByteCount);
@@ -153,7 +155,7 @@ private:
   [[nodiscard]] int depthOf(ValueId value) const;
 
   std::deque<Value> values_;
-  std::unordered_map<Value, ValueId, Hash> ids_;
+  llvm::DenseMap<Value, ValueId, KeyInfo> ids_;
   std::vector<Path> paths_;
   llvm::DenseMap<std::tuple<PathId, Symbol, int32_t>, PathId> pathIds_;
   std::deque<Object> objects_;

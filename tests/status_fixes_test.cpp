@@ -154,11 +154,19 @@ TEST_F(StatusFixes, UsesTheProjectsCheckForLaunches) {
               HasSubstr("{ k<<<1, 1>>>(); LAUNCHED(); }"));
 }
 
+TEST_F(StatusFixes, GivesAMessageOnlyToAMacroThatTakesOne) {
+  EXPECT_THAT(fixed(std::string(kernel) +
+                    "#define AROUND(launch) do { launch; if (cudaGetLastError()) abort(); } while (0)\n"
+                    "#define SAY(text) if (cudaGetLastError()) throw text\n"
+                    "void f() { AROUND((k<<<1, 1>>>())); k<<<2, 2>>>(); }\n"),
+              HasSubstr("k<<<2, 2>>>(); SAY(\"kernel launch failed\");"));
+}
+
 TEST_F(StatusFixes, AddsBracesAndKeepsComments) {
   EXPECT_EQ(fixedBody("  if (n) // why\n    k<<<1, 1>>>(); // go\n  else\n    cudaFree(p);\n"
-                      "  while (n--) k<<<1, 1>>>();\n"),
+                      "  while (rand()) k<<<1, 1>>>();\n"),
             "  if (n) { // why\n    k<<<1, 1>>>(); // go\n    MUST(cudaGetLastError());\n  } else {\n"
-            "    MUST(cudaFree(p));\n  }\n  while (n--) { k<<<1, 1>>>(); MUST(cudaGetLastError()); }\n");
+            "    MUST(cudaFree(p));\n  }\n  while (rand()) { k<<<1, 1>>>(); MUST(cudaGetLastError()); }\n");
 }
 
 TEST_F(StatusFixes, BreaksBeforeBracesWhereTheFileDoes) {
@@ -167,8 +175,11 @@ TEST_F(StatusFixes, BreaksBeforeBracesWhereTheFileDoes) {
 }
 
 TEST_F(StatusFixes, KeepsArgumentsAlignedAndProtectsCommas) {
-  EXPECT_EQ(fixedBody("  cudaMemset(p,\n             0, n);\n  cudaMalloc<float2[1, 2]>(0, 1);\n"),
-            "  MUST(cudaMemset(p,\n                  0, n));\n  MUST((cudaMalloc<float2[1, 2]>(0, 1)));\n");
+  EXPECT_THAT(fixed(std::string(exiting) + "template <int, int> cudaError_t g() { return cudaFree(0); }\n"
+                                           "void f() { g<1, 2>(); }\n"),
+              HasSubstr("{ MUST((g<1, 2>())); }"));
+  EXPECT_EQ(fixedBody("  cudaMemset(p,\n             0, n);\n"),
+            "  MUST(cudaMemset(p,\n                  0, n));\n");
 }
 
 TEST_F(StatusFixes, ChecksStoredAndAssertedStatuses) {
@@ -183,7 +194,7 @@ TEST_F(StatusFixes, LeavesWhatItCannotFixSafely) {
   const std::string source = "#define RELEASE(p) cudaFree(p)\n"
                              "void inMacro(void* p) { RELEASE(p); }\n"
                              "__host__ __device__ void onBothSides(void* p) { cudaFree(p); }\n"
-                             "void inLoopHead(void* p) { for (cudaFree(p);;) {} }\n"
+                             "void inLoopHead(void* p) { for (cudaFree(p); p;) p = 0; }\n"
                              "void polls(cudaStream_t s) { cudaStreamQuery(s); }\n"
                              "void split(void* p) { cudaFree(\n#if 1\np\n#endif\n); }\n";
   EXPECT_EQ(fixed(source), source);

@@ -50,6 +50,7 @@ std::vector<Edit> formatFile(llvm::ArrayRef<Edit> edits, llvm::StringRef origina
   }
   if (style->DisableFormat) return edits;
   style->LineEnding = clang::format::FormatStyle::LE_DeriveLF;
+  style->ReflowComments = clang::format::FormatStyle::RCS_Never;
   const std::string result = applyEdits(original, edits);
   const std::vector<Range> ranges = changedLines(result, edits);
   std::vector<Edit> layout;

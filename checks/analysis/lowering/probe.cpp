@@ -29,6 +29,11 @@ std::string probeText(const Checker& checker, ProbeResult result, const Namespac
   return text("{0} {1}(void); void {2}(void); {3}\n", type, source, end, function);
 }
 
+bool isText(const Stmt* stmt) {
+  const auto* expr = dyn_cast<Expr>(stmt);
+  return expr && isa<StringLiteral>(expr->IgnoreParenCasts());
+}
+
 class ExpansionReader {
 public:
   ExpansionReader(const FunctionDecl& probe, uint8_t status, ProbeResult result)
@@ -68,6 +73,9 @@ private:
       for (const Decl* decl : declarations->decls())
         if (const auto* named = dyn_cast<NamedDecl>(decl))
           expansion_.locals.push_back(named->getNameAsString());
+    // The macro wants a statement, not a message.
+    if (const auto* block = dyn_cast<CompoundStmt>(&stmt); block && llvm::any_of(block->body(), isText))
+      return false;
     if (const auto* returning = dyn_cast<ReturnStmt>(&stmt)) return fitsResult(returning->getRetValue());
     const auto* named = dyn_cast<DeclRefExpr>(&stmt);
     if (!named) return true;

@@ -1,5 +1,5 @@
 // Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks with
-// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags, and `// settings: ...` is a
+// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and `// settings: ...` is a
 // line of .cuda-tidy. The examples on the checks' pages run here too.
 
 #include "checks/check.h"
@@ -20,6 +20,7 @@ using testing::IsEmpty;
 using testing::UnorderedElementsAreArray;
 
 constexpr const char* casesFolder = CUDA_TIDY_SOURCE_DIR "/tests/cases";
+constexpr const char* dataFolder = CUDA_TIDY_SOURCE_DIR "/tests/data";
 
 std::vector<std::string> caseFiles() {
   std::vector<std::string> files;
@@ -47,8 +48,8 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   for (auto [index, line] : llvm::enumerate(llvm::to_vector(llvm::split(source, '\n')))) {
     for (const llvm::StringRef check : llvm::split(line.split("// expect: ").second, ", "))
       if (!check.empty()) expected.push_back(text("case.cu:{0} {1}", index + 1, check));
-    for (const llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))
-      if (!flag.empty()) arguments.push_back(flag.str());
+    for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))
+      if (!flag.empty()) arguments.push_back((flag.consume_front("@DATA@") ? dataFolder : "") + flag.str());
     if (line.starts_with("// settings: ")) settings += line.split(": ").second.str() + "\n";
   }
   scratch.write(".cuda-tidy", settings);

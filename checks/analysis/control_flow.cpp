@@ -83,6 +83,13 @@ uint32_t privateVariable(const Function& function, const Op& op) {
   return variable == none || function.variables[variable].isAddressTaken ? none : variable;
 }
 
+OpId onlyValueOf(const Function& function, const Uses& uses, const Op& load) {
+  const uint32_t variable = privateVariable(function, load);
+  if (variable == none || variable < function.parameterCount || uses.storesTo(variable).size() != 1)
+    return none;
+  return function.operandsOf(function.ops[uses.storesTo(variable).front()])[1];
+}
+
 Tested testedValue(const Function& function, OpId condition) {
   Tested tested{.value = condition, .whenNonzero = true};
   const auto isZero = [&](OpId id) {

@@ -63,6 +63,8 @@ private:
 uint32_t accessedVariable(const Function& function, const Op& op);
 /// The same, if nothing else can reach the variable.
 uint32_t privateVariable(const Function& function, const Op& op);
+/// What a Load reads, if that is a private variable that is assigned once; otherwise `none`.
+OpId onlyValueOf(const Function& function, const Uses& uses, const Op& load);
 
 /// A condition with its negations and its comparisons against zero taken off.
 struct Tested {

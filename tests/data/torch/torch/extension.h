@@ -1,0 +1,43 @@
+// A stand-in for the few declarations of PyTorch that the tests use.
+#pragma once
+
+#include <cstdint>
+
+namespace c10 {
+struct Device {};
+} // namespace c10
+
+namespace at {
+struct TensorBase {
+  template <class T> T* data_ptr() const;
+  int64_t numel() const;
+  c10::Device device() const;
+};
+struct Tensor : TensorBase {};
+} // namespace at
+
+namespace torch {
+using at::Tensor;
+struct Library {
+  template <class Function> Library& def(const char* name, Function&& function);
+};
+} // namespace torch
+
+#define AT_DISPATCH_FLOATING_TYPES(type, name, ...) \
+  [&] {                                             \
+    if (type == 0) {                                \
+      using scalar_t = float;                       \
+      return __VA_ARGS__();                         \
+    }                                               \
+    using scalar_t = double;                        \
+    return __VA_ARGS__();                           \
+  }()
+
+#include <c10/cuda/CUDAStream.h>
+
+namespace c10::cuda {
+struct CUDAGuard {
+  explicit CUDAGuard(Device device);
+  ~CUDAGuard();
+};
+} // namespace c10::cuda

@@ -1,6 +1,6 @@
 // Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks with
-// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and `// settings: ...` is a
-// line of .cuda-tidy. The examples on the checks' pages run here too.
+// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and
+// `// settings: ...` is a line of .cuda-tidy. The examples on the checks' pages run here too.
 
 #include "checks/check.h"
 #include "support/text.h"

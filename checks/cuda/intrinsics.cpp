@@ -158,7 +158,6 @@ constexpr std::array instructionFeatures = std::to_array<Feature>({
 
 bool matches(StringRef pattern, StringRef name) {
   if (pattern.consume_front("cg::") && !name.consume_front("cooperative_groups::")) return false;
-  name.consume_front("__v1::");
   return pattern.consume_back("*") ? name.starts_with(pattern) : name == pattern;
 }
 

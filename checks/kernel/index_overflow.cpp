@@ -86,6 +86,9 @@ void findProducts(Analyses& analyses, Product sum, llvm::SmallVectorImpl<Product
              (op.kind == OpKind::Binary && op.operation <= Operator::Subtract)) {
     for (const OpId operand : function.operandsOf(op))
       findProducts(analyses, {{&routine, operand}, sum.isStored}, products, depth + 1);
+  } else if (op.kind == OpKind::Binary &&
+             (op.operation == Operator::Divide || op.operation == Operator::ShiftRight)) {
+    findProducts(analyses, {{&routine, function.operandsOf(op).front()}, sum.isStored}, products, depth + 1);
   } else if (const OpId stored = onlyValueOf(function, analyses.of<Uses>(routine), op); stored != none) {
     findProducts(analyses, {.site = {&routine, stored}, .isStored = true}, products, depth + 1);
   }

@@ -33,6 +33,16 @@ void explain(unsigned id, ToolkitVersion toolkit, ParseError& error) {
   }
 }
 
+/// Whether the error is at the second of two operands of inline assembly, as in `"r"(a) "l"(b)`.
+bool isMissingOperandComma(const Diagnostic& diagnostic) {
+  const SourceManager& sources = diagnostic.getSourceManager();
+  const auto [file, offset] = sources.getDecomposedSpellingLoc(diagnostic.getLocation());
+  const StringRef source = sources.getBufferData(file);
+  const auto [constraint, rest] = source.substr(offset + 1).split('"');
+  return source.substr(offset).starts_with("\"") && constraint.size() <= 3 && rest.ltrim().starts_with("(") &&
+         source.take_front(offset).rtrim(" \t\r\n\\").ends_with(")");
+}
+
 } // namespace
 
 bool ErrorCollector::isOnlyClangs(const Diagnostic& diagnostic) const {
@@ -53,6 +63,10 @@ bool ErrorCollector::isOnlyClangs(const Diagnostic& diagnostic) const {
   case diag::err_pragma_loop_invalid_argument_type:
   case diag::err_requires_positive_value:
   case diag::err_cuda_device_kernel_launch_not_supported: return true;
+  // nvcc does without the comma. Clang drops only that statement.
+  case diag::err_expected:
+    if (isMissingOperandComma(diagnostic)) return true;
+    break;
   case diag::err_redefinition:
     if (dialect_.isClangCuda) return true;
     break;

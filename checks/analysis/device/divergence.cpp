@@ -72,7 +72,7 @@ bool findArrival(Kernel& kernel, size_t index, Predicate excused,
   // Rows of whole warps, which is what a kernel with a second axis usually counts on.
   const int64_t width =
       kernel.uniformity.usesAxis(1) || kernel.uniformity.usesAxis(2) ? warpSize : 2 * warpSize;
-  for (const BlockShape& shape : kernel.shapes({width, 8, 2})) {
+  for (const BlockShape& shape : kernel.shapes({width, 8, 4})) {
     for (Scenario scenario :
          llvm::ArrayRef(scenarios).take_front(tested.inputs == 0 ? 1 : scenarios.size())) {
       scenario.inputs = tested.inputs;

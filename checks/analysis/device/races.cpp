@@ -49,6 +49,11 @@ public:
     if (kernel_.uniformity.of(first.address).hasData && kernel_.uniformity.of(second.address).hasData &&
         first.address != second.address)
       return std::nullopt;
+    // Peeking at a place before updating it atomically, or polling it, is done on purpose.
+    const bool peeks = first.kind == EventKind::Read && second.kind == EventKind::Atomic;
+    const bool polls =
+        first.kind == EventKind::Atomic && second.kind == EventKind::Read && pair.repeated != none;
+    if ((peeks || polls) && first.address == second.address) return std::nullopt;
     if (pair.passesWarpCall && !run_.shape.isKnown) return std::nullopt;
     for (const Iterations& before : firstMoments(pair))
       for (const Iterations& after : secondMoments(pair, before))

@@ -65,7 +65,8 @@ std::string plainName(const NamedDecl& decl) {
   if (isa<CXXConstructorDecl, CXXDestructorDecl>(decl)) name.resize(std::min(name.size(), name.find('<')));
   for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent()) {
     const auto* named = dyn_cast<NamedDecl>(scope);
-    if (named && named->getIdentifier() && !scope->isInlineNamespace())
+    // Cooperative groups' version is an inline namespace in all but name.
+    if (named && named->getIdentifier() && !scope->isInlineNamespace() && named->getName() != "__v1")
       name.insert(0, (named->getName() + "::").str());
   }
   return name;

@@ -99,6 +99,14 @@ __global__ void onlyAtomics(int* values) {
   values[atomicAdd(&count, 1)] = atomicAdd(&count, 1);
 }
 
+__global__ void peeksAndPolls(const int* values) {
+  __shared__ int most, rounds;
+  if (threadIdx.x == 0) most = rounds = 0;
+  __syncthreads();
+  if (values[threadIdx.x] > most) atomicMax(&most, values[threadIdx.x]);
+  while (rounds < 100) atomicAdd(&rounds, 1);
+}
+
 __global__ void previousRound(int* values, int rounds) {
   __shared__ int last[64];
   for (int round = 0; round < rounds; ++round) {

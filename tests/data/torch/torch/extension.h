@@ -23,14 +23,14 @@ struct Library {
 };
 } // namespace torch
 
-#define AT_DISPATCH_FLOATING_TYPES(type, name, ...) \
-  [&] {                                             \
-    if (type == 0) {                                \
-      using scalar_t = float;                       \
-      return __VA_ARGS__();                         \
-    }                                               \
-    using scalar_t = double;                        \
-    return __VA_ARGS__();                           \
+#define AT_DISPATCH_FLOATING_TYPES(type, name, ...)                                                          \
+  [&] {                                                                                                      \
+    if (type == 0) {                                                                                         \
+      using scalar_t = float;                                                                                \
+      return __VA_ARGS__();                                                                                  \
+    }                                                                                                        \
+    using scalar_t = double;                                                                                 \
+    return __VA_ARGS__();                                                                                    \
   }()
 
 #include <c10/cuda/CUDAStream.h>

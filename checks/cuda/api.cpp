@@ -82,6 +82,14 @@ bool isRuntimeName(llvm::StringRef name) {
   return name.consume_front("cuda") && !name.empty() && llvm::isUpper(name.front());
 }
 
+bool mayBeCudaName(llvm::StringRef name) {
+  if (name.starts_with("cu") && !name.starts_with("cur") && !name.starts_with("cus")) return true;
+  return name.contains("sync") || name.contains("Sync") ||
+         llvm::any_of(
+             std::array{"curand", "cusolver", "cusparse", "nccl", "nvml", "nvrtc", "threadIdx", "blockIdx"},
+             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
 bool isGraphName(llvm::StringRef name) {
   return name.starts_with("cudaGraph") || name.starts_with("cuGraph");
 }

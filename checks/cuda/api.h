@@ -110,6 +110,8 @@ bool isApiFunction(llvm::StringRef name);
 bool failsRoutinely(llvm::StringRef name);
 /// Whether the name is in the runtime's namespace: cudaMalloc, but not cuda_helper.
 bool isRuntimeName(llvm::StringRef name);
+/// A quick test that every name of the CUDA libraries and of the thread model passes, and few others do.
+bool mayBeCudaName(llvm::StringRef name);
 /// Whether it is one of the functions that build and run graphs.
 bool isGraphName(llvm::StringRef name);
 /// Whether a library function, by its qualified name, puts kernels of its own into the caller's object file.

@@ -1,5 +1,6 @@
 #include "tool/frontend/frontend.h"
 
+#include "checks/analysis/lowering/deferred_bodies.h"
 #include "support/sources.h"
 #include "tool/frontend/architecture_regions.h"
 #include "tool/frontend/compiler.h"
@@ -49,21 +50,38 @@ public:
   Libraries libraries;
 };
 
+/// One way to parse a file. Each shortcut can turn out to have changed its meaning, and is then given up.
+struct Attempt {
+  const Precompiled* precompiled = nullptr;
+  StringRef contents;
+  bool defersBodies = true;
+};
+
 class Lowerer : public SkippingLibraries<SemaConsumer> {
 public:
   Lowerer(CompilerInstance& compiler, const Dialect& dialect, const std::vector<ParseError>& errors,
-          Unit& unit)
-      : SkippingLibraries(compiler, dialect), errors_(errors), unit_(unit) {}
+          Attempt& attempt, Unit& unit)
+      : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()), errors_(errors),
+        attempt_(attempt), unit_(unit) {}
 
   void InitializeSema(Sema& sema) override { sema_ = &sema; }
+  bool shouldSkipFunctionBody(Decl* decl) override {
+    return SkippingLibraries::shouldSkipFunctionBody(decl) ||
+           (attempt_.defersBodies && decl->getAsFunction() && deferred_.defer(*decl->getAsFunction()));
+  }
   void HandleTranslationUnit(ASTContext&) override {
     // Sema has left the file's scope, which instantiating a template can still need.
     sema_->TUScope = sema_->getCurScope();
-    unit_ = lowerUnit(*sema_, libraries, errors_);
+    const bool wasClean = errors_.empty();
+    unit_ = lowerUnit(*sema_, libraries, deferred_, errors_);
+    // A body that is parsed late sees later declarations too, which can make a name ambiguous.
+    if (wasClean && !errors_.empty()) attempt_.defersBodies = false;
   }
 
 private:
+  DeferredBodies deferred_;
   const std::vector<ParseError>& errors_;
+  Attempt& attempt_;
   Unit& unit_;
   Sema* sema_ = nullptr;
 };
@@ -94,8 +112,9 @@ std::string refusal(std::optional<StringRef> text) {
   return text->take_front(4096).contains('\0') ? "the file is binary, not source code" : "";
 }
 
-std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* precompiled, StringRef contents,
-                                Sources& sources) {
+std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources& sources) {
+  const Precompiled* precompiled = attempt.precompiled;
+  const bool defersBodies = attempt.defersBodies &= dialect.language != Language::C;
   if (const std::string cause = refusal(sources.read(dialect.file)); !cause.empty())
     return failedParse(dialect.file, cause);
   Parsed parsed;
@@ -106,19 +125,20 @@ std::optional<Parsed> parseWith(const Dialect& dialect, const Precompiled* preco
   CompilerInstance& compiler = makeCompiler({.dialect = dialect,
                                              .disk = recordingFileSystem(sources, parsed.inputs),
                                              .hoisted = header,
-                                             .precompiled = contents},
+                                             .precompiled = attempt.contents},
                                             collector);
   runPrefixAction(compiler, [&] {
     listLibraryIncludes(compiler.getPreprocessor(), parsed.libraryIncludes);
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     if (dialect.language == Language::Cuda)
       addRegions = watchArchitectureRegions(compiler.getPreprocessor(), dialect);
-    return std::make_unique<Lowerer>(compiler, dialect, collector.errors, parsed.unit);
+    return std::make_unique<Lowerer>(compiler, dialect, collector.errors, attempt, parsed.unit);
   });
   if (precompiled && (parsed.unit.files.empty() || !isHarmless())) return std::nullopt;
   if (parsed.unit.files.empty())
     return failedParse(dialect.file,
                        collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
+  if (defersBodies != attempt.defersBodies) return parseWith(dialect, attempt, sources);
   if (addRegions) addRegions(parsed.unit);
   return parsed;
 }
@@ -146,11 +166,11 @@ std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources
   return {buffer->Data.begin(), buffer->Data.end()};
 }
 
-Parsed parse(const Dialect& dialect, Sources& sources) { return *parseWith(dialect, nullptr, {}, sources); }
+Parsed parse(const Dialect& dialect, Sources& sources) { return *parseWith(dialect, {}, sources); }
 
 std::optional<Parsed> parse(const Dialect& dialect, const Precompiled& precompiled, StringRef contents,
                             Sources& sources) {
-  return parseWith(dialect, &precompiled, contents, sources);
+  return parseWith(dialect, {.precompiled = &precompiled, .contents = contents}, sources);
 }
 
 } // namespace cuda_tidy

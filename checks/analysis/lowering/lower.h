@@ -12,6 +12,8 @@ class SourceManager;
 
 namespace cuda_tidy {
 
+class DeferredBodies;
+
 /// Tells the code whose function bodies are skipped from the code that is analysed.
 class Libraries {
 public:
@@ -40,6 +42,7 @@ inline constexpr size_t parseErrorLimit = 1000;
 
 /// Turns a parsed translation unit into facts. Templates are instantiated only as far as the project's code
 /// needs them, which can add to `errors`.
-Unit lowerUnit(clang::Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors);
+Unit lowerUnit(clang::Sema& sema, Libraries& libraries, DeferredBodies& deferred,
+               const std::vector<ParseError>& errors);
 
 } // namespace cuda_tidy

@@ -1,5 +1,6 @@
 #include "checks/analysis/lowering/probe.h"
 
+#include "checks/analysis/lowering/deferred_bodies.h"
 #include "checks/analysis/lowering/unit_lowering.h"
 #include "checks/analysis/reaction.h"
 #include "checks/cuda/api.h"
@@ -118,8 +119,7 @@ const FunctionDecl* parseProbe(Sema& sema, const Checker& checker, ProbeResult r
                                const NamespaceDecl* scope) {
   SourceManager& sources = sema.getSourceManager();
   Preprocessor& preprocessor = sema.getPreprocessor();
-  // The parser that read the file is still alive, and is this handler.
-  auto& parser = static_cast<Parser&>(*preprocessor.getCodeCompletionHandler());
+  Parser& parser = parserOf(preprocessor);
   const SourceLocation fileEnd = sources.getLocForEndOfFile(sources.getMainFileID());
   const FileID file = sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(probeText(
                                                checker, result, scope, sources.local_sloc_entry_size())),

@@ -1,6 +1,7 @@
 #include "checks/analysis/lowering/unit_lowering.h"
 
 #include "checks/analysis/lowering/checker_search.h"
+#include "checks/analysis/lowering/deferred_bodies.h"
 #include "checks/analysis/lowering/function_lowering.h"
 #include "checks/cuda/api.h"
 #include "support/path.h"
@@ -15,10 +16,10 @@ using namespace clang;
 
 namespace {
 
-/// How many bytes of source are instantiated for one device template. Real projects instantiate large
-/// kernels hundreds of times, and further instances rarely differ in what the checks look at.
+/// How many bytes of source are instantiated for one template. Real projects instantiate large kernels and
+/// their launchers hundreds of times, and further instances rarely differ in what the checks look at.
 constexpr size_t deviceInstanceBytes = 6000;
-constexpr size_t hostInstanceLimit = 512;
+constexpr size_t hostInstanceBytes = 24000;
 
 Side sideOf(const FunctionDecl& function) {
   if (function.hasAttr<CUDAGlobalAttr>()) return Side::Kernel;
@@ -101,9 +102,10 @@ Symbol signatureOf(QualType functionType) {
   return symbolOf(parameters);
 }
 
-UnitLowering::UnitLowering(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors)
+UnitLowering::UnitLowering(Sema& sema, Libraries& libraries, DeferredBodies& deferred,
+                           const std::vector<ParseError>& errors)
     : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), libraries_(libraries),
-      errors_(errors) {}
+      deferred_(deferred), errors_(errors) {}
 
 bool UnitLowering::isLibrary(const Decl& decl) const { return libraries_.contain(decl.getLocation()); }
 
@@ -194,16 +196,19 @@ Symbol UnitLowering::fullNameOf(const NamedDecl& decl) const {
 
 const FunctionDecl* UnitLowering::instantiate(const FunctionDecl& function) {
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-  if (pattern && pattern != &function && pattern->hasBody() && !isLibrary(*pattern)) {
-    const Span source = span(pattern->getSourceRange());
-    const size_t limit = sideOf(function) == Side::Host
-                             ? hostInstanceLimit
-                             : 1 + (deviceInstanceBytes / (source.end - source.begin + 1));
-    if (++instanceCounts_[pattern->getCanonicalDecl()] <= limit && !function.hasBody())
-      sema_.InstantiateFunctionDefinition(function.getPointOfInstantiation().isValid()
-                                              ? function.getPointOfInstantiation()
-                                              : function.getLocation(),
-                                          const_cast<FunctionDecl*>(&function));
+  deferred_.parse(sema_, pattern ? *pattern : function);
+  if (const FunctionDecl* source = nullptr;
+      pattern && pattern != &function && pattern->hasBody(source) && !isLibrary(*source)) {
+    const Span text = span(source->getSourceRange());
+    const size_t bytes = sideOf(function) == Side::Host ? hostInstanceBytes : deviceInstanceBytes;
+    if (++instanceCounts_[pattern->getCanonicalDecl()] <= 1 + (bytes / (text.end - text.begin + 1)) &&
+        !function.hasBody()) {
+      auto* instance = const_cast<FunctionDecl*>(&function);
+      // An explicit instantiation is made on the spot, when the template's body was still deferred.
+      instance->setHasSkippedBody(false);
+      const SourceLocation point = function.getPointOfInstantiation();
+      sema_.InstantiateFunctionDefinition(point.isValid() ? point : function.getLocation(), instance);
+    }
   }
   const FunctionDecl* definition = nullptr;
   return function.getBody(definition) && !isLibrary(*definition) ? definition : nullptr;
@@ -326,7 +331,9 @@ void UnitLowering::collect(const Decl& decl) {
   } else if (const auto* befriended = dyn_cast<FriendDecl>(&decl)) {
     if (befriended->getFriendDecl()) collect(*befriended->getFriendDecl());
   } else if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
-    if (!function->doesThisDeclarationHaveABody() || function->isDefaulted()) return;
+    if (!(function->doesThisDeclarationHaveABody() || function->hasSkippedBody()) || function->isDefaulted())
+      return;
+    if (sideOf(*function) != Side::Kernel && deferred_.canWait(*function)) return;
     if (!function->isTemplated())
       callee(*function);
     else if (sideOf(*function) == Side::Host)
@@ -385,8 +392,9 @@ Unit UnitLowering::run() {
   return std::move(unit_);
 }
 
-Unit lowerUnit(Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors) {
-  return UnitLowering(sema, libraries, errors).run();
+Unit lowerUnit(Sema& sema, Libraries& libraries, DeferredBodies& deferred,
+               const std::vector<ParseError>& errors) {
+  return UnitLowering(sema, libraries, deferred, errors).run();
 }
 
 } // namespace cuda_tidy

@@ -24,7 +24,8 @@ Symbol signatureOf(clang::QualType functionType);
 /// The tables that a unit's functions share, and the list of functions still to lower.
 class UnitLowering {
 public:
-  UnitLowering(clang::Sema& sema, Libraries& libraries, const std::vector<ParseError>& errors);
+  UnitLowering(clang::Sema& sema, Libraries& libraries, DeferredBodies& deferred,
+               const std::vector<ParseError>& errors);
   Unit run();
 
   [[nodiscard]] clang::ASTContext& context() const { return context_; }
@@ -65,6 +66,7 @@ private:
   clang::ASTContext& context_;
   const clang::SourceManager& sources_;
   Libraries& libraries_;
+  DeferredBodies& deferred_;
   const std::vector<ParseError>& errors_;
   Unit unit_;
   llvm::DenseMap<clang::FileID, uint32_t> files_;

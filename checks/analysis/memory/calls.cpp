@@ -7,8 +7,9 @@ namespace cuda_tidy::memory {
 namespace {
 
 constexpr int deepestCall = 24;
-/// A function that does not use CUDA is followed up to this size, or if it is handed CUDA's memory.
-constexpr uint32_t smallFunction = 1500;
+/// Up to these sizes a function is always followed: any at all, and one that uses CUDA.
+constexpr uint32_t smallFunction = 600;
+constexpr uint32_t mediumFunction = 4000;
 
 } // namespace
 
@@ -51,9 +52,16 @@ bool Interpreter::isWorthFollowing(const Routine& callee, Arguments arguments) {
     if (&frame->routine == &callee || ++depth > deepestCall) return false;
   if (steps_ > stepLimit_ / 2 || callee.function->side == Side::Kernel) return false;
   const CallSummaries::Summary& summary = analyses_.get<CallSummaries>().of(callee);
-  if (summary.usesCuda || summary.size <= smallFunction || kernel_) return true;
+  if (summary.size <= smallFunction || kernel_ ||
+      (summary.usesCuda && (summary.size <= mediumFunction || isInMain_)))
+    return true;
+  // A large function that is told nothing finds no more here than when it is run by itself.
   return llvm::any_of(reachableFrom(arguments), [&](ObjectId id) {
-    return values_.object(id).space == Space::Device || markOn(Track::Pending, id);
+    const Object& object = values_.object(id);
+    if (summary.usesCuda && object.space != Space::Unknown &&
+        (object.family != Family::Variable || object.isArray))
+      return true;
+    return object.space == Space::Device || markOn(Track::Pending, id);
   });
 }
 

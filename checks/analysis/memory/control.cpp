@@ -22,6 +22,7 @@ Interpreter::Interpreter(Analyses& analyses, Events& events, Coverage& coverage)
       state_(values_), stepLimit_(stepBudget) {}
 
 void Interpreter::run(const Routine& root) {
+  isInMain_ = root.function->isMain();
   if (const Routine* initializer = program_.initializerOf(*root.unit); initializer && root.function->isMain())
     enter(*initializer, {});
   if (isAlive_) enter(root, {});

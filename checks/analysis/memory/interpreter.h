@@ -156,6 +156,7 @@ private:
   State state_;
   /// False once the running path has ended.
   bool isAlive_ = true;
+  bool isInMain_ = false;
   Frame* frame_ = nullptr;
   KernelRun* kernel_ = nullptr;
   size_t steps_ = 0;

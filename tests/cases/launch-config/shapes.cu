@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <cstdlib>
 #define OK(call) do { cudaError_t status_ = (call); if (status_ != cudaSuccess) std::abort(); } while (0)
-// settings: checks: -device-leak, -unchecked-launch
+// settings: checks: -device-leak, -unchecked-launch, -shared-race
 // settings: gpus: [H100]
 #include <algorithm>
 

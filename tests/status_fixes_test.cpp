@@ -51,6 +51,15 @@ TEST_F(StatusFixes, JudgesMacrosByTheirBodies) {
   EXPECT_THAT(fixed(source), HasSubstr("{ banana(cudaFree(p)); A_BLAS(cublasDestroy(h)); }"));
 }
 
+TEST_F(StatusFixes, SurvivesMacrosThatAreNoStatements) {
+  EXPECT_THAT(fixed(std::string(exiting) + "#define OPEN(x) if ((cudaError_t)x) { {\n"
+                                           "#define OVER(x) cudaSuccess } } }\n"
+                                           "#define PASTE(x) cudaError_t x##_y; namespace {\n"
+                                           "#define PRAGMA(x) cudaError_t e; _Pragma(\"once\")\n"
+                                           "void f(void* p) { cudaFree(p); }\n"),
+              HasSubstr("MUST(cudaFree(p))"));
+}
+
 TEST_F(StatusFixes, UsesFunctionsTemplatesAndNamespaces) {
   const std::string result = fixed("namespace gpu {\n"
                                    "template <class T> void test(T status, int) { if (status) abort(); }\n"

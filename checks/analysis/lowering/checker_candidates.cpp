@@ -145,6 +145,8 @@ private:
     reached.insert(&name);
     for (size_t i = 0; i < reached.size(); ++i) {
       const IdentifierInfo& word = *reached[i];
+      // It would act on the compiler, even in a probe.
+      if (word.isStr("_Pragma")) return;
       const Hints function = functions_.lookup(word.getName());
       hints.takesStatus |= function.takesStatus || statusKind(word.getName()) != 0 ||
                            statusKindOfSuccess(word.getName()) != 0 || isDeclaredWithStatus(word);

@@ -9,6 +9,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 
 namespace cuda_tidy {
 
@@ -59,7 +60,12 @@ public:
     const size_t calleeCount = unit_.callees.size();
     const bool hasDeviceCode = unit_.hasDeviceCode;
     preprocessor_.getDiagnostics().setSuppressAllDiagnostics(true);
-    for (const Checker& candidate : candidates) examine(candidate);
+    // A macro that was never meant for such a use can crash Clang, which must not cost the file its findings.
+    llvm::CrashRecoveryContext::Enable();
+    llvm::CrashRecoveryContext().RunSafely([&] {
+      for (const Checker& candidate : candidates) examine(candidate);
+    });
+    llvm::CrashRecoveryContext::Disable();
     // The probes, and the templates that only they instantiate, are no part of the program.
     unit_.functions.resize(functions_.size());
     unit_.callees.resize(calleeCount);

@@ -7,7 +7,7 @@ build=$1
 flags=("${@:2}")
 
 apt_packages=(g++ cmake ninja-build llvm-22-dev libclang-22-dev libclang-common-22-dev libzstd-dev zlib1g-dev
-  libcli11-dev libgtest-dev libgmock-dev git)
+  libcli11-dev libgtest-dev libgmock-dev git dpkg-dev file)
 conda_packages=(gxx cmake ninja 'llvmdev=22' 'clangdev=22' zstd-static zlib cli11 gtest gmock python)
 
 configure() {

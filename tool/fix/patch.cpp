@@ -43,10 +43,8 @@ std::vector<Change> changesOf(const Rewrite& rewrite, llvm::ArrayRef<llvm::Strin
       group.back().location.begin -= start;
       group.back().location.end -= start;
     }
-    const std::string result =
-        applyEdits({lines[change.begin].data(),
-                    static_cast<size_t>(lines[change.end - 1].end() - lines[change.begin].data())},
-                   group);
+    const uint32_t end = startOf(lines[change.end - 1]) + lines[change.end - 1].size();
+    const std::string result = applyEdits(llvm::StringRef(rewrite.original).slice(start, end), group);
     const std::vector<llvm::StringRef> all = linesOf(result);
     llvm::ArrayRef<llvm::StringRef> added = all;
     for (; change.begin < change.end && !added.empty() && added.front() == lines[change.begin];

@@ -4,6 +4,7 @@
 
 #include "checks/check.h"
 #include "support/text.h"
+#include "tests/support/marks.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>
@@ -43,17 +44,14 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   std::filesystem::copy_file(std::filesystem::path(casesFolder) / GetParam(), scratch.path("case.cu"));
   const std::string source = scratch.read("case.cu");
   std::vector<std::string> arguments{"case.cu", "--", "-std=c++17", "-arch=sm_90"};
-  std::vector<std::string> expected;
   std::string settings;
-  for (auto [index, line] : llvm::enumerate(llvm::to_vector(llvm::split(source, '\n')))) {
-    for (const llvm::StringRef check : llvm::split(line.split("// expect: ").second, ", "))
-      if (!check.empty()) expected.push_back(text("case.cu:{0} {1}", index + 1, check));
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
     for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))
       if (!flag.empty()) arguments.push_back((flag.consume_front("@DATA@") ? dataFolder : "") + flag.str());
     if (line.starts_with("// settings: ")) settings += line.split(": ").second.str() + "\n";
   }
   scratch.write(".cuda-tidy", settings);
-  EXPECT_THAT(scratch.findings(arguments), UnorderedElementsAreArray(expected));
+  EXPECT_THAT(scratch.findings(arguments), UnorderedElementsAreArray(markedFindings("case.cu", source)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Annotated, Case, testing::ValuesIn(caseFiles()), testName);

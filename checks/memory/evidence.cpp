@@ -40,6 +40,8 @@ void addOriginNote(Finding& finding, const CheckContext& context, const Memory& 
   }
   if (!memory.origin) return;
   const Location origin = memory.origin.location();
+  if (memory.isOnHost && memory.space == Space::Unknown)
+    return addNote(finding, origin, text("{0} comes from host memory here", subject));
   if (memory.origin.get().kind == OpKind::Storage)
     return addNote(
         finding, origin,

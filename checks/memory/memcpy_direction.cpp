@@ -20,13 +20,13 @@ bool isFixedToDevice(const Transfer& copy, const End& end) {
 Claim sideOf(const Transfer& copy, const End& end) {
   if (isFixedToDevice(copy, end) || end.memory.space == Space::Device || end.memory.family == Family::Array)
     return Claim::Device;
-  return end.memory.space == Space::Pageable || end.memory.space == Space::Pinned ? Claim::Host : Claim::Any;
+  return end.memory.isOnHost ? Claim::Host : Claim::Any;
 }
 
 bool isWrong(const Transfer& copy, const End& end) {
   const Claim side = sideOf(copy, end);
   // The driver takes pinned memory's address as a device pointer.
-  if (end.memory.space == Space::Pinned && copy.api->kind == ApiFunction::absent &&
+  if (end.memory.isOnHost && end.memory.space != Space::Pageable && copy.api->kind == ApiFunction::absent &&
       copy.api->effect != Effect::CopyByParameters)
     return false;
   return side != Claim::Any && end.claim != Claim::Any && side != end.claim;

@@ -123,6 +123,8 @@ OpId FunctionLowering::call(const CallExpr& expr, OpId result) {
 
 OpId FunctionLowering::directCall(const CallParts& parts, bool isVirtual) {
   const uint32_t callee = unit_.callee(*parts.callee);
+  // PyTorch's own build puts its headers on the path with -I, so they need not count as a library's.
+  if (const std::optional<OpId> modelled = tensorCall(unit_.calleeAt(callee).name, parts)) return *modelled;
   if (unit_.calleeAt(callee).isLibrary)
     if (const std::optional<OpId> modelled = libraryCall(parts)) return *modelled;
   const OpId target = build_.add(OpKind::Function, {}, callee, pointerType);

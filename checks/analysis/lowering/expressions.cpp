@@ -1,5 +1,6 @@
 #include "checks/analysis/lowering/function_lowering.h"
 
+#include <clang/Basic/Builtins.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace cuda_tidy {
@@ -38,6 +39,15 @@ bool involvesSizeOf(const Stmt* stmt, int depth = 0) {
   if (const auto* variable = named ? dyn_cast<VarDecl>(named->getDecl()) : nullptr)
     return involvesSizeOf(variable->getAnyInitializer(), depth + 2);
   return llvm::any_of(stmt->children(), [&](const Stmt* child) { return involvesSizeOf(child, depth + 1); });
+}
+
+/// What a branch hint or a cast to bool stands around; otherwise null.
+const Expr* wrappedCondition(const Expr* expr) {
+  if (const auto* hint = dyn_cast_or_null<CallExpr>(expr))
+    return hint->getBuiltinCallee() == Builtin::BI__builtin_expect ? hint->getArg(0) : nullptr;
+  const auto* cast = dyn_cast_or_null<ExplicitCastExpr>(expr);
+  return cast && cast->getCastKind() == CK_NoOp && cast->getType()->isBooleanType() ? cast->getSubExpr()
+                                                                                    : nullptr;
 }
 
 std::optional<Operator> operatorOf(BinaryOperatorKind kind) {
@@ -428,6 +438,8 @@ void FunctionLowering::condition(const Expr* expr, Label onTrue, Label onFalse) 
   } else if (const auto* negated = dyn_cast_or_null<UnaryOperator>(inner);
              negated && negated->getOpcode() == UO_LNot) {
     condition(negated->getSubExpr(), onFalse, onTrue);
+  } else if (const Expr* wrapped = wrappedCondition(inner)) {
+    condition(wrapped, onTrue, onFalse);
   } else {
     const OpId value = expression(expr);
     build_.branch(value, onTrue, onFalse, expr ? span(*expr) : Span{});

@@ -7,6 +7,10 @@
 
 namespace cuda_tidy {
 
+inline bool isOneOf(llvm::StringRef name, std::initializer_list<llvm::StringRef> names) {
+  return llvm::is_contained(names, name);
+}
+
 /// Lowers one function's body. It walks the AST itself: Clang's CFG does not say where an object is
 /// constructed or what value an expression has, and gives up on code that does not compile.
 class FunctionLowering {
@@ -120,6 +124,10 @@ private:
   void assignOperand(OpId address, const CallParts& parts, size_t index);
   /// Hands `value` back as the call's result, be that a scalar, a reference or a pointer class.
   OpId deliver(const CallParts& parts, OpId value);
+
+  // tensors.cpp
+  class Tensors;
+  std::optional<OpId> tensorCall(llvm::StringRef name, const CallParts& parts);
 
   UnitLowering& unit_;
   Function& function_;

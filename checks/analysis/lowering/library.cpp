@@ -12,8 +12,6 @@ using llvm::is_contained;
 
 namespace {
 
-bool isOneOf(StringRef name, std::initializer_list<StringRef> names) { return is_contained(names, name); }
-
 QualType typeArgument(const CXXRecordDecl& record, size_t index) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
   if (!instance || index >= instance->getTemplateArgs().size()) return {};

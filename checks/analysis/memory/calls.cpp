@@ -111,7 +111,7 @@ ValueId Interpreter::unknownCall(const Op& op, Arguments arguments, bool mayUseC
   for (const auto [argument, how] : llvm::zip(arguments, function().argumentsOf(op))) {
     // What a constant object points to is not constant.
     for (const ObjectId inner : reachableFrom(argument))
-      if (values_[argument].kind != Value::Pointer || inner != values_[argument].a)
+      if (const std::optional<Value> own = values_.asPointer(argument); !own || inner != own->a)
         forget(values_.addressOf(inner), false);
     handOver(argument, /*mayWrite=*/false);
     if (how.isWritable) forget(argument, /*withNeighbours=*/true);

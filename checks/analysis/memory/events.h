@@ -21,6 +21,8 @@ struct Memory {
   /// The variable's name, if it is one.
   Location name;
   bool isArray = false;
+  /// It is pageable or pinned, even if `space` cannot say which.
+  bool isOnHost = false;
   /// It has been freed on every path.
   Site freed;
 };

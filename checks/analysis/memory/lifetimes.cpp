@@ -31,6 +31,7 @@ Memory Interpreter::describe(ObjectId id) {
     memory.space = changed ? static_cast<Space>(*changed - 1) : Space::Unknown;
   for (const ObjectId member : object.members)
     if (values_.constantOf(state_.get(Track::NewSpace, member)) != 0) memory.space = Space::Unknown;
+  memory.isOnHost = memory.space == Space::Pageable || memory.space == Space::Pinned;
   if (const Mark* freed = markOn(Track::Life, id)) memory.freed = freed->trace.site;
   return memory;
 }
@@ -43,6 +44,7 @@ Memory Interpreter::describePointer(ValueId pointer) {
     const Memory other = describe(each.a);
     if (other.space != memory.space) memory.space = Space::Unknown;
     if (other.family != memory.family) memory.family = Family::Unknown;
+    memory.isOnHost &= other.isOnHost;
     if (!other.freed) memory.freed = {};
   }
   return memory;
@@ -63,7 +65,13 @@ void Interpreter::markWritten(ValueId pointer, bool byKernel) {
 void Interpreter::hostAccess(ValueId address, int64_t bytes, bool writes, int argument) {
   const auto pointers = pointersIn(address);
   if (kernel_) {
-    if (pointers.size() == 1) kernelAccess(pointers[0], bytes, writes);
+    const auto isPageable = [&](const Value& each) {
+      return each.a < kernel_->firstObject && describe(each.a).space == Space::Pageable;
+    };
+    // It does not matter which of several pointers is used, if the kernel can use none of them.
+    const bool isAnyAlike =
+        pointers.size() > 1 && !kernel_->isLastThread && llvm::all_of(pointers, isPageable);
+    if (pointers.size() == 1 || isAnyAlike) kernelAccess(pointers[0], bytes, writes);
     return;
   }
   if (writes) markWritten(address);

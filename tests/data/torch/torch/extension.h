@@ -2,22 +2,9 @@
 #pragma once
 
 #include <cstdint>
-
-namespace c10 {
-struct Device {};
-} // namespace c10
-
-namespace at {
-struct TensorBase {
-  template <class T> T* data_ptr() const;
-  int64_t numel() const;
-  c10::Device device() const;
-};
-struct Tensor : TensorBase {};
-} // namespace at
+#include <torch/types.h>
 
 namespace torch {
-using at::Tensor;
 struct Library {
   template <class Function> Library& def(const char* name, Function&& function);
 };

@@ -4,7 +4,8 @@ namespace cuda_tidy {
 
 ControlFlow::ControlFlow(const Function& function)
     : function_(function), predecessors_(function.blocks.size()), dominators_(function.blocks.size(), none),
-      loopEnds_(function.blocks.size(), none), loops_(function.blocks.size(), none) {
+      guarded_(function.blocks.size()), loopEnds_(function.blocks.size(), none),
+      loops_(function.blocks.size(), none) {
   for (const auto [id, block] : llvm::enumerate(function.blocks))
     for (const BlockId successor : block.successors)
       if (block.isReachable && successor != none) predecessors_[successor].push_back(id);
@@ -17,7 +18,8 @@ void ControlFlow::findDominators() {
   dominators_[0] = 0;
   for (BlockId block = 1; block < dominators_.size(); ++block) {
     BlockId common = none;
-    for (BlockId other : predecessors_[block]) {
+    // From the last, so that many jumps to one label climb the tree once between them.
+    for (BlockId other : llvm::reverse(predecessors_[block])) {
       // An edge back to a loop's header cannot change what dominates it, short of a jump into the loop.
       if (other >= block) continue;
       while (common != none && common != other)
@@ -25,6 +27,9 @@ void ControlFlow::findDominators() {
       common = other;
     }
     dominators_[block] = common == none ? 0 : common;
+    const bool isGuarded =
+        predecessors_[block].size() == 1 && function_.terminator(dominators_[block]).kind == OpKind::Branch;
+    guarded_[block] = isGuarded ? block : guarded_[dominators_[block]];
   }
 }
 
@@ -51,10 +56,9 @@ bool ControlFlow::dominates(BlockId dominator, BlockId block) const {
 
 llvm::SmallVector<ControlFlow::Guard> ControlFlow::guardsOf(BlockId block, size_t limit) const {
   llvm::SmallVector<Guard> guards;
-  for (; block != 0 && guards.size() < limit; block = dominators_[block]) {
+  for (block = guarded_[block]; block != 0 && guards.size() < limit; block = guarded_[dominators_[block]]) {
     const BlockId above = dominators_[block];
-    if (predecessors_[block].size() == 1 && function_.terminator(above).kind == OpKind::Branch)
-      guards.push_back({.branch = above, .holds = function_.blocks[above].successors[0] == block});
+    guards.push_back({.branch = above, .holds = function_.blocks[above].successors[0] == block});
   }
   return guards;
 }
@@ -64,6 +68,7 @@ Uses::Uses(const Function& function)
   for (const Block& block : function.blocks) {
     for (OpId id = block.begin; block.isReachable && id < block.end; ++id) {
       const Op& op = function.ops[id];
+      if (op.kind == OpKind::Opaque) opaque_.push_back(id);
       for (const OpId operand : function.operandsOf(op))
         if (users_[operand].empty() || users_[operand].back() != id) users_[operand].push_back(id);
       if (const uint32_t variable = accessedVariable(function, op); variable != none)

@@ -39,6 +39,8 @@ private:
   const Function& function_;
   std::vector<llvm::SmallVector<BlockId, 2>> predecessors_;
   std::vector<BlockId> dominators_;
+  /// The nearest dominator, or the block itself, that only a branch leads to; else the entry.
+  std::vector<BlockId> guarded_;
   std::vector<BlockId> loopEnds_;
   std::vector<BlockId> loops_;
   bool hasLoops_ = false;
@@ -52,11 +54,14 @@ public:
   [[nodiscard]] llvm::ArrayRef<OpId> usersOf(OpId value) const { return users_[value]; }
   [[nodiscard]] llvm::ArrayRef<OpId> loadsOf(uint32_t variable) const { return loads_[variable]; }
   [[nodiscard]] llvm::ArrayRef<OpId> storesTo(uint32_t variable) const { return stores_[variable]; }
+  /// The code that did not compile.
+  [[nodiscard]] llvm::ArrayRef<OpId> opaqueOps() const { return opaque_; }
 
 private:
   std::vector<llvm::SmallVector<OpId, 2>> users_;
   std::vector<llvm::SmallVector<OpId, 2>> loads_;
   std::vector<llvm::SmallVector<OpId, 2>> stores_;
+  std::vector<OpId> opaque_;
 };
 
 /// The variable that a Load or a Store accesses whole; otherwise `none`.

@@ -5,11 +5,18 @@
 #include "checks/analysis/status_flow.h"
 #include "checks/cuda/api.h"
 
+#include <set>
+
 namespace cuda_tidy {
 namespace {
 
-/// A walk that takes more steps ends with no answer.
+/// A walk that takes more steps without passing a checkpoint ends with no answer.
 constexpr size_t stepBudget = 20000;
+/// A prime, so that checkpoints do not keep falling on the same op of a repeated statement.
+constexpr OpId checkpointSpacing = 61;
+/// How many ops from a launch a flag counts as set beside it.
+constexpr OpId flagReach = 256;
+constexpr size_t mostCallersKept = 32;
 
 Symbol mix(Symbol first, Symbol second) { return (first * 0x9e3779b97f4a7c15) ^ (second + (first >> 29)); }
 
@@ -31,7 +38,25 @@ Symbol conditionKey(const Function& function, OpId value, int depth = 0) {
   return key;
 }
 
+/// The last block that tests each condition.
+struct LastTests {
+  explicit LastTests(const Function& function) {
+    for (BlockId block = 0; block < function.blocks.size(); ++block)
+      if (const Op& last = function.terminator(block); last.kind == OpKind::Branch)
+        blocks[conditionKey(function, testedValue(function, function.operandsOf(last)[0]).value)] = block;
+  }
+  llvm::DenseMap<Symbol, BlockId> blocks;
+};
+
 } // namespace
+
+void PendingError::Outcomes::merge(const Outcomes& later) {
+  isChecked |= later.isChecked;
+  if (later.loss) loss = later.loss;
+  if (later.doubtfulLoss) doubtfulLoss = later.doubtfulLoss;
+  if (later.returns) returns = later.returns;
+  if (later.returnsFailure) returnsFailure = later.returnsFailure;
+}
 
 PendingError::Conditions PendingError::conditionsAt(Site site) {
   const Function& function = site.function();
@@ -46,7 +71,8 @@ PendingError::Conditions PendingError::conditionsAt(Site site) {
     known.try_emplace(conditionKey(function, tested.value), guard.holds == tested.whenNonzero);
   }
   // A flag that is set beside the launch.
-  for (OpId id = function.blocks[block].begin; id < function.blocks[block].end; ++id) {
+  const OpId end = std::min(function.blocks[block].end, site.op + flagReach);
+  for (OpId id = site.op - std::min(site.op - function.blocks[block].begin, flagReach); id < end; ++id) {
     const Op& op = function.ops[id];
     if (op.kind == OpKind::Store && op.type.bits == 1 && function.operand(op, 1).kind == OpKind::Constant)
       if (const uint32_t variable = privateVariable(function, op);
@@ -56,41 +82,94 @@ PendingError::Conditions PendingError::conditionsAt(Site site) {
   return known;
 }
 
-PendingError::Outcomes PendingError::walk(const Routine& routine, OpId start, const Conditions& known,
-                                          Deadline deadline) {
-  const Function& function = *routine.function;
-  const auto& flow = analyses_.of<ControlFlow>(routine);
-  auto& failures = analyses_.get<FailurePaths>();
-  Outcomes outcomes;
-  // A loop that is entered is taken to run at least once, so its header is visited in two ways.
-  llvm::SmallVector<std::pair<OpId, bool>> pending{{start, false}};
-  llvm::SmallDenseSet<std::pair<BlockId, unsigned>> visited;
-  for (size_t steps = 0; !pending.empty() && !outcomes.loss;) {
-    auto [op, entersLoop] = pending.pop_back_val();
-    const BlockId block = function.blockOf(op);
-    steps += function.blocks[block].end - op;
-    if (steps > stepBudget && deadline == Deadline::Eventually) return {.isChecked = true};
-    while (op < function.blocks[block].end && step({&routine, op}, deadline, outcomes)) ++op;
-    if (op < function.blocks[block].end) continue;
+/// Follows every path from one op to the end of its function, in source order.
+class PendingError::Walk {
+public:
+  Walk(PendingError& errors, const Routine& routine, const Conditions& known, Deadline deadline)
+      : errors_(errors), routine_(routine), function_(*routine.function),
+        flow_(errors.analyses_.of<ControlFlow>(routine)), known_(known), deadline_(deadline) {}
 
-    std::array<BlockId, 2> successors = function.blocks[block].successors;
-    if (const Op& last = function.terminator(block); last.kind == OpKind::Branch) {
-      const Tested tested = testedValue(function, function.operandsOf(last)[0]);
-      if (const auto truth = known.find(conditionKey(function, tested.value)); truth != known.end())
+  Outcomes from(OpId start) {
+    pending_.emplace(start, false);
+    while (!pending_.empty() && !found_.loss) {
+      const auto [op, entersLoop] = pending_.extract(pending_.begin()).value();
+      const BlockId block = function_.blockOf(op);
+      if (passes(block, op)) leave(block, entersLoop);
+      if (steps_ <= stepBudget) continue;
+      found_ = {.isChecked = true};
+      break;
+    }
+    for (auto& [checkpoint, before] : llvm::reverse(passed_)) {
+      errors_.checkpoints_[checkpoint] = found_;
+      before.merge(found_);
+      found_ = std::move(before);
+    }
+    return found_;
+  }
+
+private:
+  /// Whether the path gets from `op` to the end of its block.
+  bool passes(BlockId block, OpId op) {
+    for (; op < function_.blocks[block].end; ++op, ++steps_)
+      if ((op % checkpointSpacing == checkpointSpacing - 1 && isKnownFrom(block, op)) ||
+          !errors_.step({&routine_, op}, deadline_, found_))
+        return false;
+    return true;
+  }
+
+  /// Takes over what an earlier walk found from here on, or arranges to leave that for later ones.
+  bool isKnownFrom(BlockId block, OpId op) {
+    // In a loop, what lies ahead includes blocks that this walk has behind it.
+    if (flow_.loopOf(block) != none) return false;
+    const auto& lastTests = errors_.analyses_.of<LastTests>(routine_).blocks;
+    Symbol conditions = 0;
+    for (const auto& [key, holds] : known_)
+      if (lastTests.contains(key) && lastTests.lookup(key) >= block) conditions += mix(key, holds ? 1 : 2);
+    const Checkpoint here{routine_.id, op, deadline_, conditions};
+    if (const auto earlier = errors_.checkpoints_.find(here); earlier != errors_.checkpoints_.end()) {
+      found_.merge(earlier->second);
+      return true;
+    }
+    if (pending_.empty()) {
+      passed_.emplace_back(here, std::exchange(found_, {}));
+      steps_ = 0;
+    }
+    return false;
+  }
+
+  void leave(BlockId block, bool entersLoop) {
+    std::array<BlockId, 2> successors = function_.blocks[block].successors;
+    if (const Op& last = function_.terminator(block); last.kind == OpKind::Branch) {
+      const Tested tested = testedValue(function_, function_.operandsOf(last)[0]);
+      if (const auto truth = known_.find(conditionKey(function_, tested.value)); truth != known_.end())
         successors[truth->second == tested.whenNonzero ? 1 : 0] = none;
-      else if (const BlockId failure = FailurePaths::failureEdge(function, block); failure != none)
+      else if (const BlockId failure = FailurePaths::failureEdge(function_, block); failure != none)
         successors[successors[0] == failure ? 0 : 1] = none;
-      else if (entersLoop && successors[1] > flow.loopEnd(block) && successors[0] <= flow.loopEnd(block))
+      else if (entersLoop && successors[1] > flow_.loopEnd(block) && successors[0] <= flow_.loopEnd(block))
         successors[1] = none;
     }
     for (const BlockId next : successors) {
-      if (next == none || failures.fails(routine, next)) continue;
-      const bool enters = next > block && flow.loopEnd(next) != none;
-      if (visited.insert({next, enters}).second) pending.emplace_back(function.blocks[next].begin, enters);
+      if (next == none || errors_.analyses_.get<FailurePaths>().fails(routine_, next)) continue;
+      const bool enters = next > block && flow_.loopEnd(next) != none;
+      if (visited_.insert({next, enters}).second) pending_.emplace(function_.blocks[next].begin, enters);
     }
   }
-  return outcomes;
-}
+
+  PendingError& errors_;
+  const Routine& routine_;
+  const Function& function_;
+  const ControlFlow& flow_;
+  const Conditions& known_;
+  Deadline deadline_;
+  /// A loop that is entered is taken to run at least once, so its header is visited in two ways.
+  std::set<std::pair<OpId, bool>> pending_;
+  llvm::SmallDenseSet<std::pair<BlockId, unsigned>> visited_;
+  /// The checkpoints that every remaining path went through, each with what was found since the one before.
+  std::vector<std::pair<Checkpoint, Outcomes>> passed_;
+  /// Since the last of them.
+  Outcomes found_;
+  size_t steps_ = 0;
+};
 
 bool PendingError::step(Site site, Deadline deadline, Outcomes& outcomes) {
   const Op& op = site.get();
@@ -163,12 +242,13 @@ PendingError::Outcomes PendingError::throughCallee(const Routine& callee, Site c
   }
   // A recursion adds no path of its own.
   const auto [summary, isNew] = callees_.try_emplace({callee.id, deadline, context});
-  if (isNew) summary->second = walk(callee, 0, known, deadline);
+  if (isNew) summary->second = Walk(*this, callee, known, deadline).from(0);
   return summary->second;
 }
 
 PendingError::Outcomes PendingError::after(Site site, Deadline deadline) {
-  Outcomes outcomes = walk(*site.routine, site.op + 1, conditionsAt(site), deadline);
+  const Conditions known = conditionsAt(site);
+  Outcomes outcomes = Walk(*this, *site.routine, known, deadline).from(site.op + 1);
   const Site exit = outcomes.returns || outcomes.isChecked ? outcomes.returns : outcomes.returnsFailure;
   if (outcomes.loss || !exit) return outcomes;
   if (deadline == Deadline::Immediately) return {.loss = Loss{.kind = Loss::TooLate, .site = exit}};
@@ -204,6 +284,7 @@ PendingError::Outcomes PendingError::afterReturn(const Routine& routine, Deadlin
     if (!outcomes.loss || joined.loss) continue;
     joined.loss = std::move(outcomes.loss);
     if (caller.get().span) joined.loss->callers.insert(joined.loss->callers.begin(), caller);
+    if (joined.loss->callers.size() > mostCallersKept) joined.loss->callers.pop_back();
     if (!areGuessed) break;
   }
   return summary->second = joined;

@@ -45,10 +45,16 @@ private:
     /// A Return that some path reaches unchecked, and one that looks like a failure's.
     Site returns;
     Site returnsFailure;
+
+    /// Adds those of paths that were followed later.
+    void merge(const Outcomes& later);
   };
   using Conditions = llvm::SmallDenseMap<Symbol, bool, 4>;
 
-  Outcomes walk(const Routine& routine, OpId start, const Conditions& known, Deadline deadline);
+  /// A routine, an op, a deadline and the conditions that still matter there.
+  using Checkpoint = std::tuple<uint32_t, OpId, Deadline, Symbol>;
+  class Walk;
+
   /// Whether the path goes on after the op.
   bool step(Site site, Deadline deadline, Outcomes& outcomes);
   bool stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes);
@@ -60,6 +66,8 @@ private:
   Analyses& analyses_;
   std::map<std::tuple<uint32_t, Deadline, Symbol>, Outcomes> callees_;
   std::map<std::pair<uint32_t, Deadline>, Outcomes> returns_;
+  /// Where the rest of a function leads, so that the launches of a long one share the walk through it.
+  std::map<Checkpoint, Outcomes> checkpoints_;
 };
 
 } // namespace cuda_tidy

@@ -49,6 +49,8 @@ Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reporte
   }
   for (const auto [unit, links] : llvm::zip(units_, links_))
     links.isInExecutable = executables.contains(unit.target);
+  for (auto& [symbol, mentions] : globals_)
+    std::ranges::stable_partition(mentions, [](const auto& mention) { return mention.second->isDefinition; });
   resolveCallees(options);
   for (const Routine& routine : routines_) findCallers(routine);
 
@@ -151,11 +153,14 @@ Target Program::target(Site call) const {
   const Symbol signature = call.function().callOf(call.get()).signature;
   if (signature == 0) return result;
   result.routine = nullptr;
-  if (const auto matches = bySignature_.find(signature); matches != bySignature_.end())
-    for (const Routine* candidate : matches->second)
-      if (canLink(*call.routine->unit, *candidate->unit) && result.candidates.size() <= mostCandidates)
-        result.candidates.push_back(candidate);
-  if (result.candidates.size() > mostCandidates) result.candidates.clear();
+  const auto matches = bySignature_.find(signature);
+  if (matches == bySignature_.end()) return result;
+  for (const Routine* candidate : matches->second) {
+    if (canLink(*call.routine->unit, *candidate->unit)) result.candidates.push_back(candidate);
+    if (result.candidates.size() <= mostCandidates) continue;
+    result.candidates.clear();
+    break;
+  }
   return result;
 }
 
@@ -189,9 +194,10 @@ std::pair<const LinkedUnit*, const Global*> Program::definitionOf(const Routine&
   const Mention own{from.unit, &from.facts().globals[global]};
   const auto mentions = globals_.find(own.second->symbol);
   if (own.second->isDefinition || mentions == globals_.end()) return own;
-  llvm::SmallVector<Mention, 2> definitions;
-  llvm::copy_if(mentions->second, std::back_inserter(definitions),
-                [](const Mention& each) { return each.second->isDefinition; });
+  const llvm::ArrayRef<Mention> definitions =
+      llvm::ArrayRef(mentions->second).take_while([](const Mention& each) {
+        return each.second->isDefinition;
+      });
   if (const auto* found = nearest<Mention>(*from.unit, definitions)) return *found;
   // An inline variable, or one whose definition is not here: the first mention stands for it.
   const auto* first =

@@ -4,6 +4,14 @@
 #include "checks/analysis/failure_paths.h"
 
 namespace cuda_tidy {
+namespace {
+
+/// Those of the sorted `ops` in [begin, end).
+llvm::ArrayRef<OpId> within(llvm::ArrayRef<OpId> ops, OpId begin, OpId end) {
+  return {llvm::lower_bound(ops, begin), llvm::lower_bound(ops, end)};
+}
+
+} // namespace
 
 void Fate::merge(const Fate& other) {
   isRead |= other.isRead;
@@ -97,6 +105,17 @@ private:
     }
   }
 
+  /// Whether anything can still read or overwrite `variable`, from `block` on.
+  bool mattersFrom(BlockId block, uint32_t variable) {
+    const auto reachesBlock = [&](llvm::ArrayRef<OpId> ops) {
+      return !ops.empty() && ops.back() >= function_.blocks[block].begin;
+    };
+    return !uses_.loadsOf(variable).empty() &&
+           (reachesBlock(uses_.loadsOf(variable)) || reachesBlock(uses_.storesTo(variable)) ||
+            reachesBlock(uses_.opaqueOps()) ||
+            flow_.analyses_.of<ControlFlow>(routine_).loopOf(block) != none);
+  }
+
   /// Finds the loads that see what `variable` holds just before `start`.
   void followVariable(uint32_t variable, OpId start) {
     llvm::SmallVector<std::pair<OpId, bool>> places{{start, false}};
@@ -104,27 +123,23 @@ private:
     while (!places.empty() && steps_++ < budget) {
       auto [op, wasRead] = places.pop_back_val();
       const Block& block = function_.blocks[function_.blockOf(op)];
-      for (; op < block.end; ++op) {
-        const Op& each = function_.ops[op];
-        fate_.isRead |= each.kind == OpKind::Opaque;
-        if (accessedVariable(function_, each) != variable) continue;
-        if (each.kind == OpKind::Store) break;
-        wasRead = true;
-        pending_.push_back(op);
-      }
-      if (op < block.end) {
-        if (!wasRead) noteOverwrite(start - 1, op);
+      const llvm::ArrayRef<OpId> stores = within(uses_.storesTo(variable), op, block.end);
+      const OpId end = stores.empty() ? block.end : stores.front();
+      const llvm::ArrayRef<OpId> loads = within(uses_.loadsOf(variable), op, end);
+      fate_.isRead |= !within(uses_.opaqueOps(), op, end).empty();
+      llvm::append_range(pending_, loads);
+      wasRead |= !loads.empty();
+      if (!stores.empty()) {
+        if (!wasRead) noteOverwrite(start - 1, end);
         continue;
       }
       for (const BlockId successor : block.successors)
-        if (successor != none && !uses_.loadsOf(variable).empty() &&
+        if (successor != none && mattersFrom(successor, variable) &&
             visited.insert({successor, wasRead}).second)
           places.emplace_back(function_.blocks[successor].begin, wasRead);
     }
     // Code that did not compile, or a catch clause, may be what reads it.
-    fate_.isRead |= uses_.loadsOf(variable).empty() &&
-                    llvm::any_of(llvm::drop_begin(function_.ops, start),
-                                 [](const Op& op) { return op.kind == OpKind::Opaque; });
+    fate_.isRead |= uses_.loadsOf(variable).empty() && !within(uses_.opaqueOps(), start, none).empty();
   }
 
   void noteOverwrite(OpId store, OpId overwrite) {

@@ -3,6 +3,9 @@
 #include "checks/build/build.h"
 #include "checks/cuda/limits.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
+
 namespace cuda_tidy::memory {
 namespace {
 
@@ -77,29 +80,43 @@ std::optional<Fault> shapeFault(const Launch& launch, const Limits& limits) {
   return std::nullopt;
 }
 
+/// The calls of cudaFuncSetAttribute, each with the kernels that it was seen to get; null for an unknown one.
+struct OptIns {
+  struct Call {
+    Site site;
+    llvm::SmallPtrSet<const Callee*, 2> kernels;
+  };
+
+  explicit OptIns(Analyses& analyses) {
+    const Program& program = analyses.program();
+    for (const Routine& routine : program.routines())
+      forEachOp(routine, [&](Site site, const Op& op) {
+        const ApiFunction* api = op.kind == OpKind::Call ? program.target(site).api : nullptr;
+        if (api && api->effect == Effect::SetKernelAttribute) calls[&op].site = site;
+      });
+    for (const auto& [site, kernel] : analyses.get<MemoryFlow>().kernelAttributes)
+      if (calls.contains(&site.get())) calls[&site.get()].kernels.insert(kernel);
+  }
+
+  llvm::MapVector<const Op*, Call> calls;
+};
+
 /// Whether any cudaFuncSetAttribute in the launch's program can be about its kernel.
 bool mayHaveOptedIn(CheckContext& context, const Launch& launch) {
-  const Program& program = context.analyses.program();
-  bool found = !launch.kernel;
-  for (const Routine& routine : program.routines()) {
-    if (!program.canLink(*launch.trace.site.routine->unit, *routine.unit)) continue;
-    forEachOp(routine, [&](Site site, const Op& op) {
-      if (found || op.kind != OpKind::Call) return;
-      const Target target = program.target(site);
-      if (!target.api || target.api->effect != Effect::SetKernelAttribute) return;
-      bool isReached = false;
-      for (const auto& [call, kernel] : eventsOf(context).kernelAttributes) {
-        isReached |= call == site;
-        // Each unit has its own record of a kernel, so across units only the name can tell.
-        found |= call == site &&
-                 (!kernel || kernel == launch.kernel ||
-                  (routine.unit != launch.trace.site.routine->unit && kernel->name == launch.kernel->name));
-      }
-      // An instance of a template whose call is not reached opts in for nothing.
-      found |= !isReached && (routine.callers.empty() || &routine != launch.trace.site.routine);
+  const Routine& launcher = *launch.trace.site.routine;
+  const auto mayCover = [&](const OptIns::Call& call) {
+    const Routine& routine = *call.site.routine;
+    if (!context.analyses.program().canLink(*launcher.unit, *routine.unit)) return false;
+    // An instance of a template whose call is not reached opts in for nothing.
+    if (call.kernels.empty()) return routine.callers.empty() || &routine != &launcher;
+    // Each unit has its own record of a kernel, so across units only the name can tell.
+    return llvm::any_of(call.kernels, [&](const Callee* kernel) {
+      return !kernel || kernel == launch.kernel ||
+             (routine.unit != launcher.unit && kernel->name == launch.kernel->name);
     });
-  }
-  return found;
+  };
+  return !launch.kernel ||
+         llvm::any_of(llvm::make_second_range(context.analyses.get<OptIns>().calls), mayCover);
 }
 
 std::optional<Fault> sharedFault(CheckContext& context, const Launch& launch, const Limits& limits) {

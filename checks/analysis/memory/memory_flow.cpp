@@ -2,6 +2,7 @@
 
 #include "checks/analysis/memory/call_summaries.h"
 #include "checks/analysis/memory/interpreter.h"
+#include "checks/analysis/memory/origins.h"
 
 namespace cuda_tidy::memory {
 namespace {
@@ -29,6 +30,17 @@ std::vector<const Routine*> callersFirst(const Program& program) {
   return order;
 }
 
+/// Whether the function reads a global that the program only ever points at device memory.
+bool loadsDevicePointer(Analyses& analyses, const Routine& routine) {
+  bool found = false;
+  forEachOp(routine, [&](Site site, const Op& op) {
+    found = found || (op.kind == OpKind::Load && op.type == pointerType &&
+                      site.function().operand(op, 0).kind == OpKind::Global &&
+                      analyses.get<Origins>().of(site).space == Space::Device);
+  });
+  return found;
+}
+
 } // namespace
 
 MemoryFlow::MemoryFlow(Analyses& analyses) {
@@ -38,8 +50,10 @@ MemoryFlow::MemoryFlow(Analyses& analyses) {
     // What depends on a template's parameters is only sketched.
     if (routine->function->isPattern) continue;
     // A function is run by itself if its callers did not reach all its uses of CUDA.
-    bool isNeeded = !coverage.contains({routine, 0}) &&
-                    (summaries.of(*routine).usesCuda || (routine->isReported && routine->function->isMethod));
+    bool isNeeded =
+        !coverage.contains({routine, 0}) &&
+        (summaries.of(*routine).usesCuda ||
+         (routine->isReported && (routine->function->isMethod || loadsDevicePointer(analyses, *routine))));
     if (!isNeeded && routine->isReported && !routine->callers.empty() && summaries.of(*routine).usesCuda)
       forEachOp(*routine, [&](Site site, const Op&) {
         isNeeded = isNeeded || (summaries.usesCuda(site) &&

@@ -49,11 +49,18 @@ private:
     if (!origin_.site) origin_ = {.space = space, .site = site};
   }
 
+  bool isOnlyLoaded(Site address) {
+    return llvm::all_of(usesIn(*address.routine).usersOf(address.op),
+                        [&](OpId user) { return address.function().ops[user].kind == OpKind::Load; });
+  }
+
   void intoSlot(uint64_t slot) {
     const auto mentions = origins_.mentions_.find(slot);
     if (mentions == origins_.mentions_.end()) return;
+    if (origins_.sifted_.insert(slot).second)
+      std::erase_if(mentions->second, [&](Site mention) { return isOnlyLoaded(mention); });
     for (const Site mention : mentions->second)
-      if (program_.canLink(unit_, *mention.routine->unit)) storedThrough(mention);
+      if (!isMixed_ && program_.canLink(unit_, *mention.routine->unit)) storedThrough(mention);
   }
 
   void storedThrough(Site address) {
@@ -143,6 +150,12 @@ private:
 };
 
 Origins::Origins(Analyses& analyses) : analyses_(analyses) {
+  llvm::StringMap<const LinkedUnit*> firstOfTarget;
+  for (const LinkedUnit& unit : analyses.program().units()) {
+    const bool standsAlone =
+        unit.isDeviceView || llvm::any_of(unit.facts->functions, std::mem_fn(&Function::isMain));
+    peers_[&unit] = standsAlone ? &unit : firstOfTarget.try_emplace(unit.target, &unit).first->second;
+  }
   for (const Routine& routine : analyses.program().routines())
     if (routine.function->runsOnHost() && !routine.unit->isDeviceView && !routine.function->isPattern)
       forEachOp(routine, [&](Site site, const Op& op) {
@@ -165,7 +178,7 @@ Origins::Origin Origins::of(Site load) {
   if (holder.kind == OpKind::Member && routine.facts().members[holder.number].isPublic &&
       !isOfThis(load.function(), holder) && !analyses_.program().isInExecutable(*routine.unit))
     return {};
-  const auto [known, isNew] = known_.try_emplace({slot, routine.unit});
+  const auto [known, isNew] = known_.try_emplace({slot, peers_.lookup(routine.unit)});
   if (isNew) known->second = Search(*this, *routine.unit).run(slot);
   return known->second;
 }

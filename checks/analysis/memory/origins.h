@@ -25,6 +25,10 @@ private:
 
   Analyses& analyses_;
   llvm::DenseMap<uint64_t, std::vector<Site>> mentions_;
+  /// The slots whose mentions no longer include those that only read.
+  llvm::DenseSet<uint64_t> sifted_;
+  /// For each unit, the first that links with the same others, and so gets the same answers.
+  llvm::DenseMap<const LinkedUnit*, const LinkedUnit*> peers_;
   llvm::DenseMap<std::pair<uint64_t, const LinkedUnit*>, Origin> known_;
 };
 

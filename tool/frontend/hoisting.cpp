@@ -27,11 +27,12 @@ std::optional<size_t> hoistedHeaderAt(const SourceManager& sources, SourceLocati
   return (sources.getSpellingLineNumber(location) - 1) / linesPerHeader;
 }
 
-/// Reports each macro that an #if, #ifdef or #ifndef asks for.
+/// Reports each macro that an #if, #ifdef or #ifndef asks for, or whose value a condition uses.
 class MacroTestWatcher : public PPCallbacks {
 public:
   using Handler = std::function<void(const Token& name, const MacroInfo* definition)>;
-  explicit MacroTestWatcher(Handler handler) : handler_(std::move(handler)) {}
+  MacroTestWatcher(Preprocessor& preprocessor, Handler handler)
+      : preprocessor_(preprocessor), handler_(std::move(handler)) {}
 
   void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override {
     handler_(name, macro.getMacroInfo());
@@ -42,16 +43,38 @@ public:
   void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override {
     handler_(name, macro.getMacroInfo());
   }
+  void If(SourceLocation start, SourceRange, ConditionValueKind) override { reportNamesInLine(start); }
+  void Elif(SourceLocation start, SourceRange, ConditionValueKind value, SourceLocation) override {
+    if (value != CVK_NotEvaluated) reportNamesInLine(start);
+  }
 
 private:
+  /// No callback tells of a name that counts as 0 because it is no macro.
+  void reportNamesInLine(SourceLocation start) {
+    const SourceManager& sources = preprocessor_.getSourceManager();
+    const auto [file, offset] = sources.getDecomposedLoc(start);
+    const StringRef code = sources.getBufferData(file);
+    Lexer lexer(sources.getLocForStartOfFile(file), preprocessor_.getLangOpts(), code.begin(),
+                code.begin() + offset, code.end());
+    Token token;
+    lexer.LexFromRawLexer(token);
+    for (lexer.LexFromRawLexer(token); token.isNot(tok::eof) && !token.isAtStartOfLine();
+         lexer.LexFromRawLexer(token))
+      if (token.is(tok::raw_identifier))
+        handler_(token, preprocessor_.getMacroInfo(preprocessor_.LookUpIdentifierInfo(token)));
+  }
+
+  Preprocessor& preprocessor_;
   Handler handler_;
 };
 
 class HoistingWatcher : public MacroTestWatcher {
 public:
-  HoistingWatcher(const SourceManager& sources, const Precompiled& precompiled)
-      : MacroTestWatcher([this](const Token& name, const MacroInfo* macro) { tested(name, macro); }),
-        sources_(sources), precompiled_(precompiled), awaited_(llvm::from_range, precompiled.headers),
+  HoistingWatcher(Preprocessor& preprocessor, const Precompiled& precompiled)
+      : MacroTestWatcher(preprocessor,
+                         [this](const Token& name, const MacroInfo* macro) { tested(name, macro); }),
+        sources_(preprocessor.getSourceManager()), precompiled_(precompiled),
+        awaited_(llvm::from_range, precompiled.headers),
         testedMacros_(llvm::from_range, precompiled.testedMacros) {}
 
   void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange,
@@ -131,6 +154,7 @@ std::string hoistedText(ArrayRef<std::string> headers) {
 
 void recordTestedMacros(Preprocessor& preprocessor, Precompiled& precompiled) {
   preprocessor.addPPCallbacks(std::make_unique<MacroTestWatcher>(
+      preprocessor,
       [&, seen = llvm::DenseSet<const IdentifierInfo*>()](const Token& name, const MacroInfo* macro) mutable {
         const SourceManager& sources = preprocessor.getSourceManager();
         if (macro || seen.contains(name.getIdentifierInfo()) ||
@@ -146,7 +170,7 @@ void listLibraryIncludes(Preprocessor& preprocessor, std::vector<std::string>& h
 }
 
 std::function<bool()> watchHoisting(Preprocessor& preprocessor, const Precompiled& precompiled) {
-  auto watcher = std::make_unique<HoistingWatcher>(preprocessor.getSourceManager(), precompiled);
+  auto watcher = std::make_unique<HoistingWatcher>(preprocessor, precompiled);
   std::function<bool()> verdict = [watcher = watcher.get()] { return watcher->isHarmless(); };
   preprocessor.addPPCallbacks(std::move(watcher));
   return verdict;

@@ -47,14 +47,19 @@ private:
     return llvm::any_of(project_.paths, [&](const std::string& path) { return isWithin(file, path); });
   }
 
+  /// A file that does not use CUDA matters only where it is handed device memory by another.
+  [[nodiscard]] bool isReported(const ProjectUnit& unit) const {
+    return unit.requested || (unit.scanned && !unit.usesCuda && isAskedFor(unit.command.file));
+  }
+
   void chooseUnits() {
+    const llvm::StringSet<> namedFiles(llvm::from_range, project_.paths);
     for (const auto [index, unit] : llvm::enumerate(project_.units)) {
       const std::string& file = unit.command.file;
-      if (!unit.requested || (isAskedFor(file) && settings_.of(file).excludes(file))) continue;
-      // A file without CUDA headers matters only where it is handed device memory by another.
-      if (unit.usesCuda) requested_.push_back(index);
-      if (unit.usesCuda || (project_.units.size() > 1 && llvm::is_contained(project_.paths, file)))
-        neighbours_.want(index, Neighbours::Requested);
+      const bool isNamed = !unit.requested && project_.units.size() > 1 && namedFiles.contains(file);
+      if (!(unit.requested || isNamed) || (isAskedFor(file) && settings_.of(file).excludes(file))) continue;
+      if (unit.requested) requested_.push_back(index);
+      if (isReported(unit)) neighbours_.want(index, Neighbours::Requested);
     }
   }
 
@@ -125,7 +130,7 @@ private:
     llvm::MapVector<const Settings*, llvm::StringSet<>> groups;
     llvm::StringSet<> seen;
     for (const auto [index, unit] : llvm::enumerate(project_.units)) {
-      if (!hostViews_[index] || !unit.requested) continue;
+      if (!hostViews_[index] || !isReported(unit)) continue;
       const bool isWhole = isAskedFor(fileOf(index));
       if (isWhole && settings_.of(fileOf(index)).excludes(fileOf(index))) continue;
       for (const std::optional<Parsed>* view : {&hostViews_[index], &deviceViews_[index]})
@@ -151,7 +156,7 @@ private:
       const bool hasDeviceView = deviceViews_[index] && deviceViews_[index]->isAnalysed;
       units.push_back({.facts = &hostViews_[index]->unit,
                        .target = unit.command.target,
-                       .isRequested = unit.requested,
+                       .isRequested = isReported(unit),
                        .hasDeviceView = hasDeviceView});
       if (hasDeviceView) units.push_back({.facts = &deviceViews_[index]->unit, .isDeviceView = true});
       if (files.contains(fileOf(index)))
@@ -215,6 +220,9 @@ private:
 
 } // namespace
 
-LintResult lint(const LintOptions& options, Sources& sources) { return Linter(options, sources).run(); }
+LintResult lint(const LintOptions& options, Sources& sources) {
+  enlargeStack();
+  return Linter(options, sources).run();
+}
 
 } // namespace cuda_tidy

@@ -61,14 +61,21 @@ Symbol wordFor(llvm::StringRef qualified) {
   return symbolOf(last.ltrim('~'));
 }
 
+template <class Index> llvm::ArrayRef<uint32_t> unitsIn(const Index& index, Symbol key) {
+  const auto found = index.find(key);
+  return found == index.end() ? llvm::ArrayRef<uint32_t>() : found->second;
+}
+
 } // namespace
 
 Neighbours::Neighbours(Project& project, Sources& sources)
-    : project_(project), sources_(sources), roles_(project.units.size()), expanded_(project.units.size()) {}
+    : project_(project), sources_(sources), roles_(project.units.size()), expanded_(project.units.size()),
+      isScanned_(project.units.size()) {}
 
 void Neighbours::want(size_t unit, Role role) {
   if (roles_[unit] == 0) wanted_.push_back(unit);
   roles_[unit] |= role;
+  if (role == Requested) named_.insert(unit);
 }
 
 bool Neighbours::usesCuda(size_t unit) {
@@ -83,10 +90,15 @@ bool Neighbours::hasPlainUnits() {
                       [](const ProjectUnit& unit) { return unit.command.language != Language::Cuda; });
 }
 
-const Neighbours::Names& Neighbours::namesOf(size_t unit) {
-  std::unique_ptr<Names>& names = names_[unit];
-  if (names) return *names;
-  names = std::make_unique<Names>();
+void Neighbours::noteMain(size_t unit) {
+  mains_.insert(unit);
+  if (const std::string& target = project_.units[unit].command.target; !target.empty())
+    targetsWithMain_.insert(target);
+}
+
+void Neighbours::scan(size_t unit) {
+  if (isScanned_[unit] || roles_[unit] == Requested) return;
+  isScanned_[unit] = true;
   const std::string& file = project_.units[unit].command.file;
   std::vector<std::string> files{file};
   // A file that includes other source files has their code too.
@@ -96,64 +108,101 @@ const Neighbours::Names& Neighbours::namesOf(size_t unit) {
     for (const std::string& included : project_.units[unit].includes)
       if (sourceLanguage(included)) files.push_back(included);
   }
+  const auto isAdded = [&](llvm::SmallVector<uint32_t, 2>& units) {
+    if (!units.empty() && units.back() == unit) return false;
+    units.push_back(unit);
+    return true;
+  };
   for (const std::string& each : files) {
     forEachWord(sources_.read(each).value_or(""), [&](llvm::StringRef word, llvm::StringRef rest) {
       const Symbol symbol = symbolOf(word);
-      if (names->mentioned.insert(symbol).second && word.starts_with("cu"))
-        names->touchesState |= touchesState(word);
-      if (startsDefinition(rest.take_front(longestDeclarator))) names->defined.insert(symbol);
+      if (isAdded(mentions_[symbol]) && word.starts_with("cu") && touchesState(word))
+        touchingState_.insert(unit);
+      if (startsDefinition(rest.take_front(longestDeclarator)) && isAdded(bodies_[symbol]) &&
+          symbol == mainName)
+        noteMain(unit);
     });
   }
-  return *names;
 }
 
-void Neighbours::search(size_t unit, llvm::function_ref<bool(size_t)> visit) {
+void Neighbours::search(size_t unit, llvm::function_ref<bool(llvm::function_ref<bool(size_t)>)> visit) {
   const std::string& target = project_.units[unit].command.target;
-  bool isSatisfied = false;
-  for (const bool isNear : {true, false}) {
-    for (const auto [other, candidate] : llvm::enumerate(project_.units))
-      if (other != unit && isNear == (!target.empty() && candidate.command.target == target))
-        isSatisfied |= visit(other);
-    if (isSatisfied) return;
+  const auto isNear = [&](size_t other) { return project_.units[other].command.target == target; };
+  // Two files with a main are never parts of one program.
+  const auto canLink = [&](size_t other) {
+    return other != unit && !(mains_.contains(unit) && mains_.contains(other));
+  };
+  if (!target.empty()) {
+    if (scannedTargets_.insert(target).second)
+      for (size_t other = 0; other < roles_.size(); ++other)
+        if (isNear(other)) scan(other);
+    if (visit([&](size_t other) { return canLink(other) && isNear(other); })) return;
   }
+  if (!std::exchange(isAllScanned_, true))
+    for (size_t other = 0; other < roles_.size(); ++other) scan(other);
+  visit([&](size_t other) { return canLink(other) && (target.empty() || !isNear(other)); });
 }
 
 void Neighbours::wantCallers(size_t unit, const Unit& facts) {
   // Other programs cannot call into a main file, and its own program is reached through its callees.
   if (mains_.contains(unit)) return;
-  std::vector<Symbol> words;
+  const bool isPlain = !usesCuda(unit);
+  llvm::SmallDenseSet<Symbol> words;
   for (const Function& function : facts.functions)
-    if (function.symbol != 0 && function.side != Side::Device) words.push_back(wordFor(function.name));
+    if (function.symbol != 0 && function.side != Side::Device) words.insert(wordFor(function.name));
   if (words.empty()) return;
-  search(unit, [&](size_t other) {
-    if ((roles_[other] & Caller) != 0) return mains_.contains(other);
-    const Names& names = namesOf(other);
-    if (llvm::any_of(words, [&](Symbol word) { return names.mentioned.contains(word); })) want(other, Caller);
-    return names.defined.contains(mainName);
+  search(unit, [&](auto isInRange) {
+    for (const Symbol word : words)
+      for (const size_t other : unitsIn(mentions_, word))
+        if (isInRange(other) && (!isPlain || usesCuda(other))) want(other, Caller);
+    return targetsWithMain_.contains(project_.units[unit].command.target);
   });
 }
 
 void Neighbours::wantCallees(size_t unit, const Unit& facts, bool areSiblings) {
-  const bool hasMain = mains_.contains(unit);
   for (const cuda_tidy::Callee& callee : facts.callees) {
     if (callee.symbol == 0 || callee.isElided) continue;
-    const Symbol word = wordFor(callee.name);
-    search(unit, [&](size_t other) {
-      if (roles_[other] == Requested) return definitions_.contains({other, callee.symbol});
-      const Names& names = namesOf(other);
-      if (!names.defined.contains(word) || (hasMain && names.defined.contains(mainName))) return false;
-      if (!areSiblings || callee.returnsValue || callee.isMethod || names.touchesState) want(other, Callee);
-      return true;
+    search(unit, [&](auto isInRange) {
+      bool isFound = llvm::any_of(unitsIn(definitions_, callee.symbol), isInRange);
+      for (const size_t other : unitsIn(bodies_, wordFor(callee.name))) {
+        if (!isInRange(other) || roles_[other] == Requested) continue;
+        isFound = true;
+        if (!areSiblings || callee.returnsValue || callee.isMethod || touchingState_.contains(other))
+          want(other, Callee);
+      }
+      return isFound;
     });
   }
+}
+
+/// Files that no call links to this one can still allocate what its globals and its classes' members hold.
+void Neighbours::wantSharers(size_t unit, const Unit& facts) {
+  llvm::SmallDenseSet<Symbol> words;
+  for (const Global& global : facts.globals)
+    if (global.symbol != 0 && global.space == Space::Pageable && global.bytes % sizeof(void*) == 0 &&
+        global.name)
+      words.insert(symbolOf(sources_.read(facts.files[global.name.file].path)
+                                .value_or("")
+                                .slice(global.name.begin, global.name.end)));
+  for (const Function& function : facts.functions)
+    if (function.symbol != 0 && function.isMethod)
+      words.insert(wordFor(llvm::StringRef(function.name).rsplit("::").first));
+  if (words.empty()) return;
+  search(unit, [&](auto isInRange) {
+    for (const Symbol word : words)
+      for (const size_t other : unitsIn(mentions_, word))
+        if (isInRange(other) && touchingState_.contains(other)) want(other, Callee);
+    return targetsWithMain_.contains(project_.units[unit].command.target);
+  });
 }
 
 void Neighbours::expand(llvm::ArrayRef<const Unit*> facts) {
   if (llvm::all_of(roles_, [](uint8_t role) { return role == Requested; })) return;
   for (const auto [unit, parsed] : llvm::enumerate(facts)) {
     if (!parsed || expanded_[unit] != 0) continue;
-    if (std::ranges::any_of(parsed->functions, &Function::isMain)) mains_.insert(unit);
-    for (const Function& function : parsed->functions) definitions_.insert({unit, function.symbol});
+    if (std::ranges::any_of(parsed->functions, &Function::isMain)) noteMain(unit);
+    for (const Function& function : parsed->functions)
+      if (function.symbol != 0) definitions_[function.symbol].push_back(unit);
   }
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto [unit, parsed] : llvm::enumerate(facts)) {
@@ -162,8 +211,9 @@ void Neighbours::expand(llvm::ArrayRef<const Unit*> facts) {
       changed = true;
       // Code that cannot touch CUDA is followed one step only.
       const bool isPlain = !usesCuda(unit);
-      if ((role & Caller) != 0 && !isPlain) wantCallers(unit, *parsed);
+      if (isPlain ? named_.contains(unit) : (role & Caller) != 0) wantCallers(unit, *parsed);
       if ((role & Caller) != 0 || !isPlain) wantCallees(unit, *parsed, (role & Callee) == 0);
+      if (named_.contains(unit)) wantSharers(unit, *parsed);
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace cuda_tidy {
 
@@ -28,29 +29,39 @@ public:
   bool hasPlainUnits();
 
 private:
-  /// The identifiers of a unit's source files, without its headers.
-  struct Names {
-    llvm::DenseSet<Symbol> mentioned;
-    /// Those followed by a parameter list and a body.
-    llvm::DenseSet<Symbol> defined;
-    bool touchesState = false;
-  };
+  /// The units, in the order in which they were added, by an identifier or a symbol.
+  using Index = llvm::DenseMap<Symbol, llvm::SmallVector<uint32_t, 2>>;
 
-  const Names& namesOf(size_t unit);
+  /// Adds the identifiers of a unit's source files, without its headers, to the indexes.
+  void scan(size_t unit);
+  void noteMain(size_t unit);
   bool usesCuda(size_t unit);
   void wantCallers(size_t unit, const Unit& facts);
   void wantCallees(size_t unit, const Unit& facts, bool areSiblings);
-  /// Visits the units of the same target, and then the others unless `visit` was satisfied by one.
-  void search(size_t unit, llvm::function_ref<bool(size_t)> visit);
+  void wantSharers(size_t unit, const Unit& facts);
+  /// Calls `visit` with a filter for the units of the same target, and then with one for the others unless it
+  /// was satisfied. Those units have been scanned by then.
+  void search(size_t unit, llvm::function_ref<bool(llvm::function_ref<bool(size_t)> isInRange)> visit);
 
   Project& project_;
   Sources& sources_;
   std::vector<uint8_t> roles_;
   std::vector<uint8_t> expanded_;
   std::vector<size_t> wanted_;
-  llvm::DenseMap<size_t, std::unique_ptr<Names>> names_;
+  /// Those that were requested outright, rather than as both a caller and a callee.
+  llvm::DenseSet<size_t> named_;
+  llvm::StringSet<> scannedTargets_;
+  bool isAllScanned_ = false;
+  std::vector<bool> isScanned_;
+  /// From the text: identifiers, and those followed by a parameter list and a body.
+  Index mentions_;
+  Index bodies_;
+  llvm::DenseSet<size_t> touchingState_;
+  /// From the facts.
+  Index definitions_;
+  /// From either.
   llvm::DenseSet<size_t> mains_;
-  llvm::DenseSet<std::pair<size_t, Symbol>> definitions_;
+  llvm::StringSet<> targetsWithMain_;
 };
 
 } // namespace cuda_tidy

@@ -37,11 +37,6 @@ void useHugePages() {
 
 [[noreturn]] void runChild(Workers::Job& job, int pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Long expressions are parsed and lowered recursively. The kernel leaves a gap of 128 MiB below the stack.
-  rlimit stack{};
-  getrlimit(RLIMIT_STACK, &stack);
-  stack.rlim_cur = std::min<rlim_t>(stack.rlim_max, 120 * mebibyte);
-  setrlimit(RLIMIT_STACK, &stack);
   const rlimit noCore{};
   setrlimit(RLIMIT_CORE, &noCore);
   useHugePages();
@@ -65,6 +60,14 @@ size_t residentBytes(int process) {
 }
 
 } // namespace
+
+void enlargeStack() {
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  // The kernel leaves a gap of 128 MiB below the stack.
+  stack.rlim_cur = std::clamp<rlim_t>(120 * mebibyte, stack.rlim_cur, stack.rlim_max);
+  setrlimit(RLIMIT_STACK, &stack);
+}
 
 Workers::~Workers() {
   for (Process& process : running_) {

@@ -10,6 +10,9 @@
 
 namespace cuda_tidy {
 
+/// For this process and its workers: long expressions and long chains of calls are followed recursively.
+void enlargeStack();
+
 struct WorkResult {
   std::string output;
   /// Empty on success; otherwise what happened, such as "Clang crashed".

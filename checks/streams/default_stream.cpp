@@ -25,14 +25,18 @@ bool copiesWithinDevice(Site call, const ApiFunction& api) {
          claimsOfKind(kind.number) == std::pair(Claim::Device, Claim::Device);
 }
 
-std::optional<Omission> omissionAt(const Program& program, Site site) {
+bool usesParameter(Analyses& analyses, const Routine& routine, size_t index) {
+  return index < routine.function->parameterCount && !analyses.of<Uses>(routine).loadsOf(index).empty();
+}
+
+std::optional<Omission> omissionAt(Analyses& analyses, Site site) {
   const Op& op = site.get();
   if (op.kind != OpKind::Call && op.kind != OpKind::Launch) return std::nullopt;
   const llvm::ArrayRef<Argument> arguments = site.function().argumentsOf(op);
   if (op.kind == OpKind::Launch)
     return arguments[StreamArgument].isDefault ? std::optional(Omission{size_t{StreamArgument}})
                                                : std::nullopt;
-  const Target target = program.target(site);
+  const Target target = analyses.program().target(site);
   if (const ApiFunction* api = target.api) {
     // These return before the device is done, and have no way to name a stream.
     if (api->stream == ApiFunction::absent && (api->effect == Effect::Fill || copiesWithinDevice(site, *api)))
@@ -43,7 +47,8 @@ std::optional<Omission> omissionAt(const Program& program, Site site) {
   if (target.callee && target.callee->isMethod && !target.routine) return std::nullopt;
   for (const auto [index, argument] : llvm::enumerate(arguments))
     if (argument.isDefault && argument.className == symbolOf("CUstream_st") &&
-        site.function().operand(op, index + 1).kind == OpKind::Constant)
+        site.function().operand(op, index + 1).kind == OpKind::Constant &&
+        (!target.routine || usesParameter(analyses, *target.routine, index)))
       return Omission{index};
   return std::nullopt;
 }
@@ -193,7 +198,7 @@ void run(CheckContext& context) {
   IntentFinder intents(context.analyses);
   for (const Routine* routine : program.reportedHostCode()) {
     forEachOp(*routine, [&](Site site, const Op&) {
-      const std::optional<Omission> omission = omissionAt(program, site);
+      const std::optional<Omission> omission = omissionAt(context.analyses, site);
       if (const std::optional<Intent> intent = omission ? intents.at(site) : std::nullopt)
         context.report(describe(context, site, *omission, *intent));
     });

@@ -62,6 +62,8 @@ bool ErrorCollector::isOnlyClangs(const Diagnostic& diagnostic) const {
   case diag::err_pragma_loop_compatibility:
   case diag::err_pragma_loop_invalid_argument_type:
   case diag::err_requires_positive_value:
+  // Clang goes on as if the keyword were there.
+  case diag::err_missing_dependent_template_keyword:
   case diag::err_cuda_device_kernel_launch_not_supported: return true;
   // nvcc does without the comma. Clang drops only that statement.
   case diag::err_expected:

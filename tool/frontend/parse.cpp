@@ -6,6 +6,8 @@
 #include "tool/frontend/compiler.h"
 #include "tool/frontend/errors.h"
 #include "tool/frontend/hoisting.h"
+#include "tool/frontend/pragma_macros.h"
+#include "tool/frontend/template_keyword.h"
 
 #include <clang/Basic/ParsedAttrInfo.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -62,12 +64,17 @@ public:
   Lowerer(CompilerInstance& compiler, const Dialect& dialect, const std::vector<ParseError>& errors,
           Attempt& attempt, Unit& unit)
       : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()), errors_(errors),
-        attempt_(attempt), unit_(unit) {}
+        attempt_(attempt), unit_(unit) {
+    if (dialect.language == Language::Cuda) keywords_.emplace(compiler.getPreprocessor());
+  }
 
   void InitializeSema(Sema& sema) override { sema_ = &sema; }
   bool shouldSkipFunctionBody(Decl* decl) override {
     return SkippingLibraries::shouldSkipFunctionBody(decl) ||
            (attempt_.defersBodies && decl->getAsFunction() && deferred_.defer(*decl->getAsFunction()));
+  }
+  void HandleTagDeclDefinition(TagDecl* tag) override {
+    if (keywords_ && !libraries.contain(tag->getLocation())) keywords_->noteClass(*tag);
   }
   void HandleTranslationUnit(ASTContext&) override {
     // Sema has left the file's scope, which instantiating a template can still need.
@@ -84,6 +91,7 @@ private:
   Attempt& attempt_;
   Unit& unit_;
   Sema* sema_ = nullptr;
+  std::optional<TemplateKeywordInserter> keywords_;
 };
 
 /// Parses as for a precompiled header, which leaves templates uninstantiated at the end of the file.
@@ -94,7 +102,10 @@ public:
 
 private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override { return factory_(); }
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    if (compiler.getLangOpts().CUDA) dropPragmaMacros(compiler.getPreprocessor());
+    return factory_();
+  }
 
   Factory factory_;
 };

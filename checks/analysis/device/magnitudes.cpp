@@ -11,6 +11,7 @@ namespace {
 constexpr int deepestValue = 48;
 constexpr size_t mostCallers = 16;
 constexpr uint64_t widestBlock = 1024;
+constexpr uint64_t tallestGrid = 65535;
 constexpr Magnitude open{.kind = Magnitude::Open, .degree = 1};
 
 Magnitude bounded(uint64_t most, bool isReached = true) {
@@ -103,7 +104,8 @@ Magnitude Magnitudes::ofBuiltin(const Routine& routine, int64_t number) {
   const bool isIndex = variable == BuiltinVariable::BlockIdx || variable == BuiltinVariable::ThreadIdx;
   const memory::Range size = analyses_.get<Launches>().size(
       routine, isOfGrid ? BuiltinVariable::GridDim : BuiltinVariable::BlockDim, number % 3);
-  Magnitude result = isOfGrid ? open : bounded(widestBlock, false);
+  Magnitude result = bounded(isOfGrid ? tallestGrid : widestBlock, false);
+  if (isOfGrid && number % 3 == 0) result = open;
   if (const std::optional<uint64_t> most = limitOf(size); most > 0U)
     result = bounded(*most - (isIndex ? 1 : 0));
   result.hasBlockIndex = variable == BuiltinVariable::BlockIdx;

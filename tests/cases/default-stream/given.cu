@@ -21,7 +21,10 @@ void callsHelpers(float* values, cudaStream_t stream) {
 static void alsoUsedAlone(float* values) { step<<<1, 16>>>(values); }
 void hasNoStream(float* values) { alsoUsedAlone(values); }
 
+void ignoresStream(float* values, cudaStream_t stream = nullptr) {}
+
 void deliberate(float* values, float* host, cudaStream_t stream) {
+  ignoresStream(values);
   alsoUsedAlone(values);
   step<<<1, 16, 0, 0>>>(values);
   if (stream)

@@ -16,7 +16,8 @@ __global__ void narrowBound(float* values, int count) {
 
 __global__ void withinBlock(float* values) {
   const size_t rank = threadIdx.y * blockDim.x + threadIdx.x;
-  values[rank] = 0;
+  const size_t row = blockIdx.y * blockDim.y + threadIdx.y;
+  values[rank] = values[row];
 }
 
 __global__ void noIndex(uint64_t* seeds, int salt) { seeds[0] = blockIdx.x * salt; }

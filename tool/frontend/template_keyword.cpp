@@ -1,0 +1,52 @@
+#include "tool/frontend/template_keyword.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace cuda_tidy {
+
+using namespace clang;
+
+namespace {
+
+/// Whether the text reads `<...>(`, which a comparison hardly does.
+bool startsWithTemplateCall(const char* text) {
+  const StringRef rest = StringRef(text, std::strcspn(text, ";{")).ltrim();
+  if (!rest.starts_with("<")) return false;
+  int depth = 0;
+  for (const auto [index, letter] : llvm::enumerate(rest)) {
+    depth += static_cast<int>(letter == '<') - static_cast<int>(letter == '>');
+    if (depth == 0) return rest.substr(index + 1).ltrim().starts_with("(");
+  }
+  return false;
+}
+
+} // namespace
+
+TemplateKeywordInserter::TemplateKeywordInserter(Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+  // The token is the one that the parser is about to get.
+  preprocessor.setTokenWatcher([this](const Token& token) { onToken(const_cast<Token&>(token)); });
+}
+
+void TemplateKeywordInserter::noteClass(const TagDecl& tag) {
+  if (!tag.isDependentType()) return;
+  for (const Decl* member : tag.noload_decls())
+    if (const auto* function = dyn_cast<FunctionTemplateDecl>(member); function && function->getIdentifier())
+      memberTemplates_.insert(function->getIdentifier());
+}
+
+void TemplateKeywordInserter::onToken(Token& token) {
+  // During a tentative parse, Clang has already kept a copy of the token.
+  if (!std::exchange(followsAccess_, token.isOneOf(tok::period, tok::arrow)) || !token.is(tok::identifier) ||
+      !memberTemplates_.contains(token.getIdentifierInfo()) || preprocessor_.isBacktrackEnabled() ||
+      !startsWithTemplateCall(preprocessor_.getSourceManager().getCharacterData(token.getLocation()) +
+                              token.getLength()))
+    return;
+  auto name = std::make_unique<Token[]>(1);
+  name[0] = token;
+  preprocessor_.EnterTokenStream(std::move(name), 1, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+  token.setKind(tok::kw_template);
+  token.setIdentifierInfo(preprocessor_.getIdentifierInfo("template"));
+}
+
+} // namespace cuda_tidy

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace clang {
+class IdentifierInfo;
+class Preprocessor;
+class TagDecl;
+class Token;
+} // namespace clang
+
+namespace cuda_tidy {
+
+/// nvcc reads `tile.load<4>(p)` as a call even where the type of `tile` depends on a template parameter,
+/// since it looks into the primary template. This supplies the keyword `template` that Clang needs there.
+class TemplateKeywordInserter {
+public:
+  explicit TemplateKeywordInserter(clang::Preprocessor& preprocessor);
+  TemplateKeywordInserter(const TemplateKeywordInserter&) = delete;
+  TemplateKeywordInserter& operator=(const TemplateKeywordInserter&) = delete;
+
+  /// Learns the names of a class template's member templates.
+  void noteClass(const clang::TagDecl& tag);
+
+private:
+  void onToken(clang::Token& token);
+
+  clang::Preprocessor& preprocessor_;
+  llvm::DenseSet<const clang::IdentifierInfo*> memberTemplates_;
+  bool followsAccess_ = false;
+};
+
+} // namespace cuda_tidy

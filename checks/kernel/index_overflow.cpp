@@ -112,7 +112,7 @@ void checkWidening(CheckContext& context, Site widening) {
     Finding finding =
         findingAt(product, Severity::Warning,
                   text("this product is computed in 32 bits and widened only afterwards, so the {0} {1}",
-                       purpose.isByteCount ? "byte count" : "index",
+                       purpose.isIndex ? "index" : "byte count",
                        overflows ? text("wraps around: the product reaches {0}", size.most)
                                  : text("wraps around once it passes {0}", limit)),
                   "cast the first factor to size_t or int64_t");
@@ -165,8 +165,13 @@ It stays quiet for:
 - code that is 32-bit throughout, such as `int i = blockIdx.x * blockDim.x + threadIdx.x`;
 - factors that every caller and launch keeps small, and one size times a constant;
 - an index that is compared with a 32-bit size.
+
+The check is off by default. The code seldom shows how large its sizes get, and on real projects about half of these
+products count things that never come near 32 bits, such as attention heads. Turn it on with `checks: index-overflow`
+in code that is meant for arrays of billions of elements.
 )",
     .run = run,
+    .onByDefault = false,
     .readsDeviceCode = true,
 });
 

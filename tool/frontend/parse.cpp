@@ -66,6 +66,10 @@ public:
       : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()), errors_(errors),
         attempt_(attempt), unit_(unit) {
     if (dialect.language == Language::Cuda) keywords_.emplace(compiler.getPreprocessor());
+    compiler.getPreprocessor().setTokenWatcher([this](const Token& token) {
+      if (keywords_) keywords_->watch(const_cast<Token&>(token));
+      deferred_.watch(token);
+    });
   }
 
   void InitializeSema(Sema& sema) override { sema_ = &sema; }

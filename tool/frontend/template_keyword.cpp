@@ -23,11 +23,6 @@ bool startsWithTemplateCall(const char* text) {
 
 } // namespace
 
-TemplateKeywordInserter::TemplateKeywordInserter(Preprocessor& preprocessor) : preprocessor_(preprocessor) {
-  // The token is the one that the parser is about to get.
-  preprocessor.setTokenWatcher([this](const Token& token) { onToken(const_cast<Token&>(token)); });
-}
-
 void TemplateKeywordInserter::noteClass(const TagDecl& tag) {
   if (!tag.isDependentType()) return;
   for (const Decl* member : tag.noload_decls())
@@ -35,7 +30,7 @@ void TemplateKeywordInserter::noteClass(const TagDecl& tag) {
       memberTemplates_.insert(function->getIdentifier());
 }
 
-void TemplateKeywordInserter::onToken(Token& token) {
+void TemplateKeywordInserter::watch(Token& token) {
   // During a tentative parse, Clang has already kept a copy of the token.
   if (!std::exchange(followsAccess_, token.isOneOf(tok::period, tok::arrow)) || !token.is(tok::identifier) ||
       !memberTemplates_.contains(token.getIdentifierInfo()) || preprocessor_.isBacktrackEnabled() ||
@@ -44,7 +39,7 @@ void TemplateKeywordInserter::onToken(Token& token) {
     return;
   auto name = std::make_unique<Token[]>(1);
   name[0] = token;
-  preprocessor_.EnterTokenStream(std::move(name), 1, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+  preprocessor_.EnterTokenStream(std::move(name), 1, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
   token.setKind(tok::kw_template);
   token.setIdentifierInfo(preprocessor_.getIdentifierInfo("template"));
 }

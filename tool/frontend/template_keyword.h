@@ -15,16 +15,14 @@ namespace cuda_tidy {
 /// since it looks into the primary template. This supplies the keyword `template` that Clang needs there.
 class TemplateKeywordInserter {
 public:
-  explicit TemplateKeywordInserter(clang::Preprocessor& preprocessor);
-  TemplateKeywordInserter(const TemplateKeywordInserter&) = delete;
-  TemplateKeywordInserter& operator=(const TemplateKeywordInserter&) = delete;
+  explicit TemplateKeywordInserter(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
 
   /// Learns the names of a class template's member templates.
   void noteClass(const clang::TagDecl& tag);
+  /// May turn the token that the parser is about to get into the keyword, and put it back to come next.
+  void watch(clang::Token& token);
 
 private:
-  void onToken(clang::Token& token);
-
   clang::Preprocessor& preprocessor_;
   llvm::DenseSet<const clang::IdentifierInfo*> memberTemplates_;
   bool followsAccess_ = false;

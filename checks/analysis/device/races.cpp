@@ -134,11 +134,14 @@ private:
     run_.assumptions.clear();
     const Lanes& addresses = run_.valueOf(access.address, iterations);
     if (addresses.empty()) return result;
+    const Lanes& sources =
+        run_.valueOf(trace_.terms[access.source].pointsToShared ? access.source : 0, iterations);
     run_.favour(access.reach);
     result.assumptions = run_.assumptions;
     const Threads present = run_.survivors(iterations) & run_.threadsIn(access.reach, iterations).surely;
     for (uint32_t rank = 0; rank < run_.shape.threads(); ++rank) {
-      if (!present[rank]) continue;
+      // Copying an element onto itself changes nothing.
+      if (!present[rank] || (!sources.empty() && laneOf(sources, rank) == laneOf(addresses, rank))) continue;
       const auto [variable, offset] = BlockRun::placeOf(laneOf(addresses, rank));
       if (variable >= trace_.shared.size()) continue;
       const int64_t bytes = trace_.shared[variable].bytes;

@@ -36,6 +36,8 @@ struct Event {
   Predicate returned = Predicate::Never;
   /// In shared memory.
   TermId address = 0;
+  /// Where a Write's value was loaded from; 0 if it was not.
+  TermId source = 0;
   /// Of a WarpCall; 0 if it has none.
   TermId mask = 0;
   TermId width = 0;

@@ -41,6 +41,8 @@ TermId Tracer::evaluate(Frame& frame, Site site) {
       break;
     }
     write(site, operands[0]);
+    if (terms_[operands[0]].pointsToShared && terms_[operands[1]].kind == TermKind::Load)
+      trace_.events.back().source = terms_[operands[1]].a;
     if (terms_[operands[1]].pointsToShared) emit(EventKind::Opaque, site);
     break;
   case OpKind::CopyObject:

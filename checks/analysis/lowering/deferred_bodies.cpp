@@ -16,7 +16,6 @@ Parser& parserOf(const Preprocessor& preprocessor) {
 
 DeferredBodies::DeferredBodies(Preprocessor& preprocessor) : preprocessor_(preprocessor) {
   last_.startToken();
-  preprocessor.setTokenWatcher([this](const Token& token) { watch(token); });
 }
 
 void DeferredBodies::watch(const Token& token) {

@@ -25,6 +25,8 @@ public:
   DeferredBodies(const DeferredBodies&) = delete;
   DeferredBodies& operator=(const DeferredBodies&) = delete;
 
+  /// Must be told of each token that the parser gets.
+  void watch(const clang::Token& token);
   /// Asked as the parser reaches a body. If this is true, the parser must skip it.
   bool defer(const clang::FunctionDecl& function);
   /// Whether the body is deferred and has nothing to do with CUDA, so that it matters only if it is called.
@@ -37,8 +39,6 @@ private:
     const clang::FunctionDecl* definition = nullptr;
     std::vector<clang::Token> tokens;
   };
-
-  void watch(const clang::Token& token);
 
   const clang::Preprocessor& preprocessor_;
   llvm::DenseMap<const clang::FunctionDecl*, Body> bodies_;

@@ -1,3 +1,4 @@
+// settings: checks: index-overflow
 #include <cstdint>
 
 __global__ void globalIndex(float* values, size_t count) {

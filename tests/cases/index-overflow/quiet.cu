@@ -1,3 +1,4 @@
+// settings: checks: index-overflow
 #include <cstdint>
 
 __global__ void everyday(float* values, int count, int columns) {

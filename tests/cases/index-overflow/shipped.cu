@@ -1,4 +1,5 @@
 // Faults that projects have shipped, each before and after its fix. The code is our own.
+// settings: checks: index-overflow
 #include <cstdint>
 
 // github.com/rusty1s/pytorch_spline_conv/issues/63: a 64-bit thread index from a 32-bit product.

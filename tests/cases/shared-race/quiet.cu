@@ -107,6 +107,13 @@ __global__ void peeksAndPolls(const int* values) {
   while (rounds < 100) atomicAdd(&rounds, 1);
 }
 
+__global__ void copiesForEachWarp() {
+  __shared__ int table[64];
+  table[threadIdx.x] = 1;
+  __syncthreads();
+  table[threadIdx.x] = table[threadIdx.x % 32];
+}
+
 __global__ void previousRound(int* values, int rounds) {
   __shared__ int last[64];
   for (int round = 0; round < rounds; ++round) {

@@ -17,6 +17,8 @@ constexpr std::array functions = std::to_array<Intrinsic>({
     {.name = "cg::sync", .role = Barrier, .group = "thread_block"},
     {.name = "cg::sync", .role = Barrier, .group = "grid_group"},
     {.name = "cg::sync", .role = Barrier, .group = "cluster_group"},
+    {"cg::sync", GroupBarrier},
+    {"cg::thread_group::sync", GroupBarrier},
     {"cub::BlockReduce::Sum", BlockPrimitive},
     {"cub::BlockReduce::Reduce", BlockPrimitive},
     {"cub::BlockScan::Inclusive*", BlockPrimitive},
@@ -64,7 +66,10 @@ constexpr std::array functions = std::to_array<Intrinsic>({
     {"cg::grid_group::thread_rank", GridRank},
     {"cg::grid_group::size", GridSize},
     {"cg::grid_group::num_threads", GridSize},
+    {"cg::this_thread_block", BlockGroup},
     {"cg::this_*", Inert},
+    {"make_int*", Vector},
+    {"make_uint*", Vector},
     {"cg::tiled_partition", Inert},
     {"printf", Inert},
     {"__isShared", Inert},
@@ -96,6 +101,7 @@ constexpr std::array instructions = std::to_array<Intrinsic>({
 });
 
 constexpr Intrinsic blockBarrierInstruction{"bar.sync", Barrier};
+constexpr Intrinsic laneInstruction{"mov", Lane};
 constexpr Intrinsic otherInstruction{"", Inert};
 constexpr Intrinsic otherLibrary{"", Opaque};
 
@@ -184,6 +190,8 @@ const Intrinsic* findInstruction(StringRef assembly) {
   llvm::erase(statements, "");
   const bool isPlain = statements.size() == 1 && !assembly.contains('@');
   if (isPlain && statements.front() == "bar.sync 0") return &blockBarrierInstruction;
+  if (isPlain && hasParts(statements.front(), "mov") && statements.front().ends_with("%laneid"))
+    return &laneInstruction;
   for (const Intrinsic& row : instructions)
     if (llvm::any_of(statements, [&](StringRef statement) { return hasParts(statement, row.name); }))
       return isPlain ? &row : &otherLibrary;

@@ -12,6 +12,8 @@ namespace cuda_tidy {
 enum class Role : uint8_t {
   /// All threads of the block wait here, and get one result.
   Barrier,
+  /// A barrier if its first argument turns out to be the block's group.
+  GroupBarrier,
   /// It has barriers inside.
   BlockPrimitive,
   /// Lanes of a warp meet here.
@@ -29,6 +31,12 @@ enum class Role : uint8_t {
   GridSize,
   ThreadIndex,
   BlockIndex,
+  /// Returns the block's group.
+  BlockGroup,
+  /// Writes the thread's lane through its argument.
+  Lane,
+  /// Returns its arguments as x, y, z and w.
+  Vector,
   Exit,
   /// It orders nothing, and its result is unknown.
   Inert,
@@ -46,10 +54,7 @@ struct Intrinsic {
   /// The row holds only if the first argument is of this class.
   llvm::StringRef group;
 
-  [[nodiscard]] bool mayOrderThreads() const {
-    return role == Role::Barrier || role == Role::BlockPrimitive || role == Role::Warp ||
-           role == Role::Opaque;
-  }
+  [[nodiscard]] bool mayOrderThreads() const { return role <= Role::Warp || role == Role::Opaque; }
 };
 
 /// Whether a callee's name is the text of inline assembly.

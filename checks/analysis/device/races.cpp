@@ -209,20 +209,37 @@ private:
   size_t comparisons_ = 0;
 };
 
+bool isThreadIndex(const Terms& terms, TermId value) {
+  while (terms[value].kind == TermKind::Convert) value = terms[value].a;
+  return terms[value].kind == TermKind::Builtin && terms[value].number == 0;
+}
+
+/// Whether the kernel works out which warp a thread is in, and so expects more than one.
+bool countsWarps(const Terms& terms) {
+  for (TermId id = 0; id < terms.size(); ++id) {
+    const Term term = terms[id];
+    if (term.kind != TermKind::Binary) continue;
+    const std::optional<int64_t> amount = terms.constantOf(term.b);
+    if (isThreadIndex(terms, term.a) &&
+        ((term.operation == Operator::Divide && amount == int64_t{warpSize}) ||
+         (term.operation == Operator::ShiftRight && amount == 5)))
+      return true;
+  }
+  return false;
+}
+
 /// Without a launch to go by: as many threads as an array that they index has elements, but no more than
 /// stay within every array.
 llvm::SmallVector<BlockShape, 2> shapesFor(Kernel& kernel) {
   if (!kernel.knownShapes.empty() || kernel.uniformity.usesAxis(1) || kernel.uniformity.usesAxis(2))
     return kernel.shapes({8, 4, 2});
   const Trace& trace = kernel.trace;
-  int64_t width = warpSize;
+  int64_t width = countsWarps(trace.terms) ? 2 * warpSize : warpSize;
   for (const Event& event : trace.events) {
     const Term address = trace.terms[event.address];
     const uint32_t variable = sharedVariableOf(trace.terms, event.address);
-    TermId index = address.b;
-    while (trace.terms[index].kind == TermKind::Convert) index = trace.terms[index].a;
     if (address.kind == TermKind::Element && address.number != 0 && variable != none &&
-        trace.terms[index].kind == TermKind::Builtin &&
+        isThreadIndex(trace.terms, address.b) &&
         trace.terms[trace.terms[address.a].a].kind == TermKind::Shared)
       width = std::clamp<int64_t>(trace.shared[variable].bytes / address.number, width, mostThreads);
   }

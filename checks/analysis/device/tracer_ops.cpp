@@ -12,6 +12,9 @@ namespace {
 constexpr size_t deepestCall = 24;
 /// A longer function is followed only if it uses barriers, warps or shared memory itself.
 constexpr size_t longestHelper = 150;
+constexpr std::array components{symbolOf("x"), symbolOf("y"), symbolOf("z"), symbolOf("w")};
+/// A member that only the block's group has, and that its copies keep.
+constexpr Symbol blockMark = symbolOf("#block");
 
 } // namespace
 
@@ -145,6 +148,24 @@ TermId Tracer::intrinsicCall(Site site, const Intrinsic& intrinsic, llvm::ArrayR
   case Role::Barrier:
     emit(EventKind::Barrier, site).intrinsic = &intrinsic;
     return terms_.fresh(TermKind::Input, type);
+  case Role::GroupBarrier: {
+    const TermId mark = terms_.member(argument(0), blockMark);
+    const bool isBlock = memory_.holdsValue(mark) && terms_.constantOf(memory_.load(mark, {}, reach_)) == 1;
+    emit(isBlock ? EventKind::Barrier : EventKind::Opaque, site);
+    return 0;
+  }
+  case Role::BlockGroup:
+    memory_.store(terms_.member(argument(0), blockMark), terms_.constant(1), reach_);
+    return 0;
+  case Role::Lane:
+    memory_.store(argument(0),
+                  terms_.binary(Operator::And, rank, terms_.constant(31, unsignedType), unsignedType),
+                  reach_);
+    return 0;
+  case Role::Vector:
+    for (const auto [name, value] : llvm::zip(components, arguments.drop_back(arguments.empty() ? 0 : 1)))
+      memory_.store(terms_.member(arguments.back(), name), value, reach_);
+    return 0;
   case Role::BlockPrimitive:
     emit(EventKind::Barrier, site).intrinsic = &intrinsic;
     return unknownCall(site, arguments, /*maySynchronize=*/true);
@@ -176,8 +197,8 @@ TermId Tracer::intrinsicCall(Site site, const Intrinsic& intrinsic, llvm::ArrayR
   case Role::GridSize: return terms_.fresh(TermKind::Input, type);
   case Role::ThreadIndex:
   case Role::BlockIndex:
-    for (const auto [axis, name] : llvm::enumerate(std::array{"x", "y", "z"}))
-      memory_.store(terms_.member(arguments.back(), symbolOf(name)),
+    for (const auto [axis, name] : llvm::enumerate(llvm::ArrayRef(components).drop_back()))
+      memory_.store(terms_.member(arguments.back(), name),
                     terms_.builtin(intrinsic.role == Role::ThreadIndex ? BuiltinVariable::ThreadIdx
                                                                        : BuiltinVariable::BlockIdx,
                                    static_cast<int>(axis)),

@@ -89,6 +89,12 @@ __global__ void groups(int n) {
   if (block.thread_index().x % 2) cg::sync(block); // expect: divergent-barrier
 }
 
+__device__ void meet(cg::thread_group group) { group.sync(); } // expect: divergent-barrier
+__global__ void anyGroup(int n) {
+  const int2 position = make_int2(threadIdx.x, blockIdx.x);
+  if (position.x < n) meet(cg::this_thread_block());
+}
+
 __global__ void ticket(int* counter) {
   if (atomicAdd(counter, 1) == 0) asm volatile("bar.sync 0;"); // expect: divergent-barrier
 }

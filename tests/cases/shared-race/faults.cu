@@ -92,6 +92,12 @@ cudaError_t launch(int* values) {
   return cudaGetLastError();
 }
 
+__global__ void warpTotals(float* values) {
+  __shared__ float totals[32];
+  if (threadIdx.x % 32 == 0) totals[threadIdx.x / 32] = values[threadIdx.x];
+  if (threadIdx.x < blockDim.x / 32) values[threadIdx.x] = totals[threadIdx.x]; // expect: shared-race
+}
+
 __global__ void neverCleared(const float* in, float* out) {
   __shared__ float sums[64];
   sums[threadIdx.x] += in[threadIdx.x]; // expect: shared-race

@@ -14,6 +14,12 @@ __global__ void halfWarp(int* values) {
   if (threadIdx.x % 32 == 0) __syncwarp();                                   // expect: warp-mask
 }
 
+__global__ void laneFromRegister(int* values) {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  if (lane < 8) values[0] = __shfl_sync(full, values[1], 0); // expect: warp-mask
+}
+
 __global__ void unevenLoop(int* values, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x) values[i] = __any_sync(full, values[i]); // expect: warp-mask
 }

@@ -267,7 +267,8 @@ struct Callee {
   bool isLibrary = false;
   bool isMethod = false;
   bool isKernel = false;
-  bool returnsValue = false;
+  /// It returns a pointer, an object or a status.
+  bool returnsState = false;
   /// Its body is in this unit but was left out, or the call depends on a template parameter.
   bool isElided = false;
 };

@@ -5,6 +5,7 @@
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/BuryPointer.h>
 
@@ -104,6 +105,13 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
   compiler->createDiagnostics(&diagnostics, /*ShouldOwnClient=*/false);
   compiler->getDiagnostics().setSeverity(diag::err_pp_file_not_found, diag::Severity::Error, {});
   return *compiler;
+}
+
+void claimLastFolders(CompilerInstance& compiler) {
+  for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries)
+    for (DirectoryLookup& folder : compiler.getPreprocessor().getHeaderSearchInfo().search_dir_range())
+      if (entry.Group == frontend::After && folder.isNormalDir() && folder.getName() == entry.Path)
+        folder = DirectoryLookup(*folder.getDirRef(), SrcMgr::C_User, /*isFramework=*/false);
 }
 
 } // namespace cuda_tidy

@@ -24,4 +24,7 @@ struct CompilerInput {
 /// A compiler that reads nvcc's dialect. Throws UserError if Clang refuses the flags.
 clang::CompilerInstance& makeCompiler(const CompilerInput& input, clang::DiagnosticConsumer& diagnostics);
 
+/// Makes the folders that are searched last the project's, which Clang takes for the system's.
+void claimLastFolders(clang::CompilerInstance& compiler);
+
 } // namespace cuda_tidy

@@ -72,8 +72,8 @@ Dialect dialectOf(const CompileCommand& command, Capability architecture) {
       dialect.libraryFlags.push_back("-isystem" + folder.str());
     else if (flag.starts_with("-fopenmp")) // With its pragmas ignored, a parallel loop is a plain one.
       dialect.libraryFlags.emplace_back("-D_OPENMP=201511");
-    else if (flag.starts_with("-I") || flag.starts_with("-iquote") || flag.starts_with("-include") ||
-             flag.starts_with("--include") || flag.starts_with("-imacros"))
+    else if (flag.starts_with("-I") || flag.starts_with("-iquote") || flag.starts_with("-idirafter") ||
+             flag.starts_with("-include") || flag.starts_with("--include") || flag.starts_with("-imacros"))
       dialect.projectFlags.push_back(flag);
     else
       dialect.libraryFlags.push_back(flag);

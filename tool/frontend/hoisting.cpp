@@ -136,6 +136,7 @@ public:
 private:
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    claimLastFolders(getCompilerInstance());
     listLibraryIncludes(preprocessor, headers);
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();

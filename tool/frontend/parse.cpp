@@ -143,6 +143,7 @@ std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources
                                              .precompiled = attempt.contents},
                                             collector);
   runPrefixAction(compiler, [&] {
+    claimLastFolders(compiler);
     listLibraryIncludes(compiler.getPreprocessor(), parsed.libraryIncludes);
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     if (dialect.language == Language::Cuda)

@@ -148,7 +148,8 @@ void IncludeScanner::scan(ProjectUnit& unit, bool searchesTree) {
       llvm::StringRef file = resolve(include, includer, dirs);
       if (file.empty() && searchesTree && !isLibraryHeader(include.name, command))
         if (const std::string folder = folderInTree(include.name, includer, command.file); !folder.empty()) {
-          command.parseFlags.push_back((include.quoted ? "-iquote" : "-I") + folder);
+          // Searched last, so that a guess cannot shadow a system or toolkit header.
+          command.parseFlags.push_back((include.quoted ? "-iquote" : "-idirafter") + folder);
           dirs.push_back({.path = folder, .quotedOnly = include.quoted});
           file = existing(include.name, folder);
         }

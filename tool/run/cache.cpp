@@ -60,6 +60,8 @@ std::optional<Cache::Entry> Cache::read(llvm::StringRef key) const {
   return Entry{.owner = std::move(*file), .bytes = bytes};
 }
 
+bool Cache::contains(llvm::StringRef key) const { return isEnabled() && llvm::sys::fs::exists(pathOf(key)); }
+
 void Cache::write(llvm::StringRef key, llvm::StringRef bytes) {
   if (!isEnabled() || llvm::sys::fs::create_directories(folder_)) return;
   const std::string path = pathOf(key);

@@ -22,6 +22,8 @@ public:
 
   [[nodiscard]] bool isEnabled() const { return !folder_.empty(); }
   [[nodiscard]] std::optional<Entry> read(llvm::StringRef key) const;
+  /// Does not check the entry.
+  [[nodiscard]] bool contains(llvm::StringRef key) const;
   void write(llvm::StringRef key, llvm::StringRef bytes);
   /// Removes the entries used longest ago, down to the size limit.
   void prune();

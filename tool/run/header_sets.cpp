@@ -14,9 +14,11 @@ using llvm::BitVector;
 /// Times are rough milliseconds of parsing. Only their ratios matter.
 constexpr double preludeTime = 110;
 /// Precompiling takes this much longer than parsing.
-constexpr double precompileFactor = 1.5;
+constexpr double precompileFactor = 2;
 /// Each precompiled header takes disk space, so it must save at least this.
 constexpr double leastSaving = 100;
+/// What a header adds at least, once a larger one has been read.
+constexpr double sharedTime = 15;
 constexpr size_t mostSetsCrossed = 64;
 
 double parseTime(llvm::StringRef header) {
@@ -24,8 +26,8 @@ double parseTime(llvm::StringRef header) {
     return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return header.starts_with(prefix); });
   };
   if (startsWithAny({"torch/", "ATen/"})) return 2000;
-  if (startsWithAny({"thrust/", "cub/", "cute/", "cutlass/", "rmm/", "Eigen/", "pybind11/"})) return 500;
-  if (startsWithAny({"cuda/", "cooperative_groups", "c10/", "boost/", "gtest/", "immintrin"})) return 150;
+  if (startsWithAny({"thrust/", "cub/", "cute/", "cutlass/", "rmm/", "Eigen/", "pybind11/"})) return 900;
+  if (startsWithAny({"cuda/", "cooperative_groups", "c10/", "boost/", "gtest/", "immintrin"})) return 250;
   if (startsWithAny(
           {"cuda_fp", "cuda_bf", "cublas", "curand_", "cusparse", "cusolver", "cudnn", "nccl", "mma."}))
     return 25;
@@ -107,9 +109,14 @@ private:
   };
 
   [[nodiscard]] double timeOf(const BitVector& set) const {
-    double time = baseTime_;
-    for (const unsigned header : set.set_bits()) time += times_[header];
-    return time;
+    // Large headers share most of what they include.
+    double sum = 0;
+    double largest = 0;
+    for (const unsigned header : set.set_bits()) {
+      sum += std::min(times_[header], sharedTime + (times_[header] / 10));
+      largest = std::max(largest, times_[header]);
+    }
+    return baseTime_ + largest + sum;
   }
 
   double baseTime_;

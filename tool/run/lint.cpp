@@ -63,23 +63,32 @@ private:
     }
   }
 
-  bool parse(llvm::ArrayRef<size_t> units, bool asDevice) {
+  [[nodiscard]] Dialect deviceDialectOf(size_t unit) const {
+    const CompileCommand& command = project_.units[unit].command;
+    return dialectOf(command, virtualArchitectures(command).back());
+  }
+
+  bool parse(llvm::ArrayRef<size_t> asHost, llvm::ArrayRef<size_t> asDevice) {
     std::vector<Dialect> dialects;
-    for (const size_t unit : units) {
-      const CompileCommand& command = project_.units[unit].command;
-      dialects.push_back(dialectOf(command, asDevice ? virtualArchitectures(command).back() : 0));
-    }
+    for (const size_t unit : asHost) dialects.push_back(dialectOf(project_.units[unit].command));
+    for (const size_t unit : asDevice) dialects.push_back(deviceDialectOf(unit));
     std::optional<std::vector<Parsed>> results = parser_.parseAll(dialects);
     if (!results) return false;
-    for (const auto [unit, parsed] : llvm::zip(units, *results))
-      (asDevice ? deviceViews_ : hostViews_)[unit] = std::move(parsed);
+    auto next = results->begin();
+    for (const size_t unit : asHost) hostViews_[unit] = std::move(*next++);
+    for (const size_t unit : asDevice) deviceViews_[unit] = std::move(*next++);
     return true;
   }
 
   bool parseUnits() {
+    // One file leaves cores idle, so the device view that it needed last time is parsed alongside.
+    std::vector<size_t> likely;
+    if (requested_.size() == 1 && project_.units[requested_[0]].command.language == Language::Cuda &&
+        parser_.hasSeen(deviceDialectOf(requested_[0])))
+      likely = requested_;
     std::vector<const Unit*> facts(project_.units.size());
     for (std::vector<size_t> wave; !(wave = neighbours_.takeWanted()).empty(); neighbours_.expand(facts)) {
-      if (!parse(wave, /*asDevice=*/false)) return false;
+      if (!parse(wave, std::exchange(likely, {}))) return false;
       for (const size_t unit : wave) facts[unit] = &hostViews_[unit]->unit;
     }
     return true;
@@ -93,10 +102,12 @@ private:
       const auto needsIt = [&](const Check& check) {
         return check.readsDeviceCode && settings.enables(check.name);
       };
-      if (llvm::any_of(allChecks(), needsIt) && chooser.needsDeviceView(hostViews_[unit]->unit))
+      if (llvm::none_of(allChecks(), needsIt) || !chooser.needsDeviceView(hostViews_[unit]->unit))
+        deviceViews_[unit].reset();
+      else if (!deviceViews_[unit])
         units.push_back(unit);
     }
-    return parse(units, /*asDevice=*/true);
+    return parse({}, units);
   }
 
   void describeFiles() {

@@ -167,8 +167,8 @@ void Neighbours::wantCallees(size_t unit, const Unit& facts, bool areSiblings) {
       for (const size_t other : unitsIn(bodies_, wordFor(callee.name))) {
         if (!isInRange(other) || roles_[other] == Requested) continue;
         isFound = true;
-        if (!areSiblings || callee.returnsValue || callee.isMethod || touchingState_.contains(other))
-          want(other, Callee);
+        const bool isState = callee.returnsState || callee.isMethod || touchingState_.contains(other);
+        if (!areSiblings || (isState && (usesCuda(unit) || usesCuda(other)))) want(other, Callee);
       }
       return isFound;
     });

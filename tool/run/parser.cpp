@@ -52,6 +52,8 @@ Parser::Parser(const LintOptions& options, Sources& sources)
                 .memoryMiB = options.memoryLimitMiB},
                options.isCancelled) {}
 
+bool Parser::hasSeen(const Dialect& dialect) const { return cache_.contains(unitKey(dialect)); }
+
 bool Parser::areCurrent(const std::string& inputsKey) {
   const auto [known, isNew] = currentInputs_.try_emplace(inputsKey, inputsKey.empty());
   if (isNew && !inputsKey.empty())

@@ -15,6 +15,8 @@ public:
 
   /// One result for each dialect; nothing if the run was cancelled.
   std::optional<std::vector<Parsed>> parseAll(llvm::ArrayRef<Dialect> dialects);
+  /// Whether an earlier run parsed the file in this way.
+  [[nodiscard]] bool hasSeen(const Dialect& dialect) const;
   void pruneCache() { cache_.prune(); }
 
 private:

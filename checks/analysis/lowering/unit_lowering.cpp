@@ -219,11 +219,14 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
   const uint32_t index = known->second;
   if (!isNew) return index;
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  const QualType result = function.getReturnType();
   Callee callee{.name = plainName(function),
                 .isLibrary = isLibrary(*function.getCanonicalDecl()) || function.getBuiltinID() != 0,
                 .isMethod = method && method->isInstance(),
                 .isKernel = function.hasAttr<CUDAGlobalAttr>(),
-                .returnsValue = !function.getReturnType()->isVoidType()};
+                .returnsState =
+                    isAggregate(result) ||
+                    llvm::is_contained({ScalarType::Pointer, ScalarType::Status}, scalarType(result).kind)};
   if (const FunctionDecl* definition = instantiate(function)) {
     callee.isLibrary = false;
     callee.definition = unit_.functions.size();

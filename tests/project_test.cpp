@@ -84,9 +84,9 @@ TEST_F(Projects, HeadersAreFoundInTheTreeButNeverShadowTheSystems) {
        {"include/lib/api.h", "src/common/util.h", "far/util.h", "windows/stdio.h", "stubs/cuda_runtime.h"})
     scratch.write(file, "");
   load({"src/deep/a.cu"});
-  EXPECT_THAT(
-      unit("src/deep/a.cu").command.parseFlags,
-      ElementsAre("-std=gnu++17", "-I" + scratch.path("include"), "-iquote" + scratch.path("src/common")));
+  EXPECT_THAT(unit("src/deep/a.cu").command.parseFlags,
+              ElementsAre("-std=gnu++17", "-idirafter" + scratch.path("include"),
+                          "-iquote" + scratch.path("src/common")));
 }
 
 TEST_F(Projects, AnIncludedSourceIsReadThroughItsIncluderUnlessItIsAProgram) {

@@ -21,6 +21,25 @@ bool FailurePaths::looksLikeFailure(const Function& function, const Op& returnin
   return zeroFails == (function.operand(returning, 0).number == 0);
 }
 
+bool FailurePaths::passesOnFailure(const Routine& routine, BlockId block) {
+  const Function& function = *routine.function;
+  const auto& uses = analyses_.of<Uses>(routine);
+  return llvm::any_of(analyses_.of<ControlFlow>(routine).guardsOf(block, 4), [&](ControlFlow::Guard guard) {
+    if (failureEdge(function, guard.branch) != function.blocks[guard.branch].successors[guard.holds ? 0 : 1])
+      return false;
+    const OpId tested =
+        testedValue(function, function.operandsOf(function.terminator(guard.branch))[0]).value;
+    const uint32_t variable = privateVariable(function, function.ops[tested]);
+    if (variable == none || llvm::any_of(uses.storesTo(variable), [&](OpId store) { return store > tested; }))
+      return false;
+    return llvm::any_of(uses.loadsOf(variable), [&](OpId load) {
+      return load > tested && llvm::any_of(uses.usersOf(load), [&](OpId user) {
+               return function.ops[user].kind == OpKind::Return;
+             });
+    });
+  });
+}
+
 bool FailurePaths::exitsNormally(Site call) const {
   const ApiFunction* api = analyses_.program().target(call).api;
   if (!api || api->effect != Effect::Exit || call.get().operandCount < 2) return false;
@@ -60,13 +79,19 @@ const std::vector<FailurePaths::Ending>& FailurePaths::endingsOf(const Routine& 
   const auto [known, isNew] = endings_.try_emplace(routine.id, blocks.size(), Ending::Normal);
   std::vector<Ending>& endings = known->second;
   if (!isNew) return endings;
-  // Backwards, once: a loop is taken to go on normally.
+  const auto& flow = analyses_.of<ControlFlow>(routine);
+  // Backwards. A loop goes on to whatever follows the exit at its top; without one it goes on normally.
+  const auto endingVia = [&](BlockId from, BlockId to) {
+    if (to > from) return endings[to];
+    const BlockId exit = blocks[to].successors[1];
+    return exit != none && exit > flow.loopEnd(to) ? endings[exit] : Ending::Normal;
+  };
   for (BlockId block = blocks.size(); block-- > 0;) {
     if (!blocks[block].isReachable) continue;
     endings[block] = endingWithin(routine, block);
     const auto [first, second] = blocks[block].successors;
     if (endings[block] == Ending::Normal && first != none)
-      endings[block] = std::min(endings[first], endings[second == none ? first : second]);
+      endings[block] = std::min(endingVia(block, first), endingVia(block, second == none ? first : second));
   }
   // A main that always returns 1 is not reporting a failure by that.
   if (endings[0] == Ending::ReturnsFailure || (endings[0] == Ending::Dies && routine.function->isMain()))

@@ -18,6 +18,8 @@ public:
   bool dies(const Routine& routine, BlockId block) { return endingsOf(routine)[block] == Ending::Dies; }
   /// Every path from the start of `block` dies or returns a failure.
   bool fails(const Routine& routine, BlockId block) { return endingsOf(routine)[block] != Ending::Normal; }
+  /// `block` runs only after a failure, whose status the function goes on to return.
+  bool passesOnFailure(const Routine& routine, BlockId block);
   /// Whether the call ends the program in a way that is not known to be a failure.
   bool exitsNormally(Site call) const;
 

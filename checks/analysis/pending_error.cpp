@@ -68,6 +68,9 @@ PendingError::Conditions PendingError::conditionsAt(Site site) {
     const BlockId other = function.blocks[guard.branch].successors[guard.holds ? 1 : 0];
     if (const BlockId loop = flow.loopOf(guard.branch); loop != none && other > flow.loopEnd(loop)) continue;
     const Tested tested = testedValue(function, function.operandsOf(function.terminator(guard.branch))[0]);
+    const uint32_t variable = accessedVariable(function, function.ops[tested.value]);
+    const llvm::ArrayRef<OpId> stores = variable == none ? llvm::ArrayRef<OpId>() : analyses_.of<Uses>(*site.routine).storesTo(variable);
+    if (!stores.empty() && stores.back() > site.op) continue;
     known.try_emplace(conditionKey(function, tested.value), guard.holds == tested.whenNonzero);
   }
   // A flag that is set beside the launch.

@@ -22,7 +22,9 @@ bool isExcused(Analyses& analyses, Site call, const Fate& fate) {
   if (effect == Effect::DescribeError) return true;
   // It clears the error on purpose.
   if (effect == Effect::TakeLastError && !fate.stored && !fate.assertion && !fate.ignoredBy) return true;
-  if (analyses.get<FailurePaths>().fails(*call.routine, call.function().blockOf(call.op))) return true;
+  auto& failures = analyses.get<FailurePaths>();
+  const BlockId block = call.function().blockOf(call.op);
+  if (failures.fails(*call.routine, block) || failures.passesOnFailure(*call.routine, block)) return true;
   const bool setsLastError =
       target.isLibrary() && isRuntimeName(target.callee->name) && effect != Effect::TakeLastError;
   return setsLastError &&

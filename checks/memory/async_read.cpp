@@ -1,45 +1,38 @@
 #include "checks/memory/evidence.h"
 
+#include "checks/statement_edits.h"
 #include "support/sources.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace cuda_tidy::memory {
 namespace {
 
-/// Adds a statement after the one that starts the work, if that has its lines to itself within braces.
+/// Adds a wait after the statement that starts the work, under the same check if that has one.
 std::optional<Fix> waitAfter(const CheckContext& context, Site work) {
   const Target target = context.analyses.program().target(work);
   const bool isLaunch = work.get().kind == OpKind::Launch;
   if (!isEditable(work) || (!isLaunch && !(target.api && isRuntimeName(target.api->name))))
     return std::nullopt;
   const Location call = work.location();
-  const llvm::StringRef source = context.sources.read(call.file).value_or("");
-  const size_t lineStart = source.rfind('\n', call.begin) + 1;
-  const llvm::StringRef indent =
-      source.substr(lineStart).take_while([](char letter) { return letter == ' ' || letter == '\t'; });
-  const llvm::StringRef wrapper = source.slice(lineStart + indent.size(), call.begin);
-  const llvm::StringRef before = source.take_front(lineStart).rtrim();
-  const size_t lineEnd = source.find_first_of("\r\n", call.end);
-  const llvm::StringRef rest = source.slice(call.end, lineEnd).split("//").first.trim();
-  const bool isWrapped =
-      wrapper.ends_with("(") &&
-      llvm::all_of(wrapper.drop_back(), [](char letter) { return llvm::isAlnum(letter) || letter == '_'; }) &&
-      rest == ");";
-  if (!(isWrapped || (wrapper.empty() && rest == ";")) || before.empty() ||
-      !llvm::StringRef(";{}").contains(before.back()) || lineEnd == llvm::StringRef::npos)
-    return std::nullopt;
+  const EditableFile file(call.file, context.sources.read(call.file).value_or(""));
+  const CallSite& written = work.function().callOf(work.get());
+  const size_t first = file.tokenAt(call.begin);
+  const size_t last = file.tokenAt(call.end) - 1;
+  const bool isWrapped = !written.isStatement && file.word(first - 1) == "(" && file.word(last + 1) == ")" &&
+                         llvm::is_contained({";", "{", "}"}, file.word(first - 3)) &&
+                         file.word(first - 2) != "return";
+  const auto statement = isWrapped ? StatementEdits::of(file, first - 2, last + 1, /*isBareBody=*/false)
+                                   : StatementEdits::of(file, first, last, written.isBareBody);
+  if (!statement || !(isWrapped || written.isStatement)) return std::nullopt;
 
-  const Location stream = argumentLocation(work, isLaunch ? int{StreamArgument} : target.api->stream);
-  const std::string name = sourceText(context, stream);
+  const Location stream = argumentLocation(work, isLaunch ? static_cast<size_t>(StreamArgument)
+                                                          : static_cast<size_t>(target.api->stream));
   const bool isNamed =
-      !name.empty() && stream.begin > call.begin && name.find_first_of("(+.") == std::string::npos;
-  const std::string wait = isNamed ? text("cudaStreamSynchronize({0})", name) : "cudaDeviceSynchronize()";
-  const auto end = static_cast<uint32_t>(lineEnd);
+      stream.begin > call.begin && file.tokenAt(stream.end) == file.tokenAt(stream.begin) + 1;
+  const std::string wait =
+      isNamed ? text("cudaStreamSynchronize({0})", sourceText(context, stream)) : "cudaDeviceSynchronize()";
   return Fix{.title = "wait with " + wait,
-             .edits = {{.location = {.file = call.file, .begin = end, .end = end},
-                        .replacement = text("{0}{1}{2}{3}{4}", source[lineEnd] == '\r' ? "\r\n" : "\n",
-                                            indent, wrapper, wait, rest)}}};
+             .edits =
+                 statement->append(isWrapped ? text("{0}({1});", file.word(first - 2), wait) : wait + ";")};
 }
 
 const char* deed(Race::Kind kind) {

@@ -71,6 +71,23 @@ cudaError_t cleansUpAfterFailure(void** a, void** b) {
   return cudaSuccess;
 }
 
+cudaError_t cleansUpAtTheEnd(void** p) {
+  const cudaError_t status = cudaMemset(*p, 0, 4);
+  if (status != cudaSuccess) cudaFree(*p);
+  return status;
+}
+
+void cleansUpInALoop(void** p, int n, bool isBroken) {
+  if (!isBroken) return;
+  for (int i = 0; i < n; ++i) cudaFree(p[i]);
+  std::exit(1);
+}
+
+void fallsBack(void** p) {
+  if (cudaMalloc(p, 4) != cudaSuccess) cudaMallocHost(p, 4); // expect: unchecked-call
+  std::puts("allocated");
+}
+
 void coveredByLastError(void** p) {
   cudaMalloc(p, 4);
   cudaMemset(*p, 0, 4);

@@ -32,6 +32,10 @@ void toldNotTo() {
   kernel<<<1, 1>>>(); // expect: unchecked-launch
   checkIf(false);
 }
+void afterTheConditionChanges(int n) {
+  if (n) kernel<<<1, 1>>>(); // expect: unchecked-launch
+  while (n--) std::puts("waiting");
+}
 static void byTwoCallers() { kernel<<<1, 1>>>(); } // expect: unchecked-launch
 void careful() { byTwoCallers(); OK(cudaGetLastError()); }
 void careless() { byTwoCallers(); }

@@ -43,7 +43,7 @@ std::string calleeName(const CheckContext& context, Site call) {
     return name.str();
   }
   const std::string written = sourceText(context, call.location());
-  return written.substr(0, std::min(written.find('(', 1), written.find("<<<")));
+  return written.substr(0, std::min(written.find('(', 1), written.find("<<")));
 }
 
 Location argumentLocation(Site call, size_t index) {

@@ -69,7 +69,8 @@ PendingError::Conditions PendingError::conditionsAt(Site site) {
     if (const BlockId loop = flow.loopOf(guard.branch); loop != none && other > flow.loopEnd(loop)) continue;
     const Tested tested = testedValue(function, function.operandsOf(function.terminator(guard.branch))[0]);
     const uint32_t variable = accessedVariable(function, function.ops[tested.value]);
-    const llvm::ArrayRef<OpId> stores = variable == none ? llvm::ArrayRef<OpId>() : analyses_.of<Uses>(*site.routine).storesTo(variable);
+    const llvm::ArrayRef<OpId> stores =
+        variable == none ? llvm::ArrayRef<OpId>() : analyses_.of<Uses>(*site.routine).storesTo(variable);
     if (!stores.empty() && stores.back() > site.op) continue;
     known.try_emplace(conditionKey(function, tested.value), guard.holds == tested.whenNonzero);
   }

@@ -2,6 +2,7 @@
 
 #include "support/path.h"
 #include "support/sources.h"
+#include "tool/frontend/chevrons.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -50,6 +51,8 @@ public:
   ErrorOr<Status> status() override { return status_; }
   ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t, bool,
                                                          bool) override {
+    if (const std::optional<std::string> joined = joinChevrons(text_))
+      return llvm::MemoryBuffer::getMemBufferCopy(*joined, name);
     return llvm::MemoryBuffer::getMemBuffer(text_, name.str());
   }
   std::error_code close() override { return {}; }

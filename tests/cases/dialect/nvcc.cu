@@ -31,6 +31,14 @@ __global__ void __launch_bounds__(64, 2) __cluster_dims__(2, 1, 1)
   child<<<1, 1>>>(p);
 }
 
+template <class T> struct Printable;
+template <class T> int operator<<(int, Printable<T>);
+template <class T> struct Printable { friend int operator<< <T>(int, Printable<T>); };
+
+void spacedChevrons(int n) {
+  child << <(n >> 1), 1 >> > (nullptr); // expect: unchecked-launch
+}
+
 int host(float x) {
   int total = 0;
 #pragma omp parallel for

@@ -22,12 +22,8 @@ constexpr std::array statusTypes = std::to_array<StatusType>({
 });
 
 using enum Effect;
-constexpr auto ToSymbol = ApiFunction::Special::ToSymbol;
-constexpr auto FromSymbol = ApiFunction::Special::FromSymbol;
-constexpr auto ToArray = ApiFunction::Special::ToArray;
-constexpr auto FromArray = ApiFunction::Special::FromArray;
-constexpr auto PitchedPointer = ApiFunction::Special::PitchedPointer;
-constexpr int8_t returned = ApiFunction::returned;
+using Special = ApiFunction::Special;
+constexpr int returned = ApiFunction::returned;
 
 constexpr std::array functions = std::to_array<ApiFunction>({
 #include "checks/cuda/api_table.inc"

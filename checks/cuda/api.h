@@ -75,20 +75,20 @@ struct ApiFunction {
   Effect effect = Effect::None;
 
   /// Argument positions; `absent` if there is none.
-  static constexpr int8_t absent = -1;
+  static constexpr int absent = -1;
   /// For `destination` in an allocation: the pointer is returned.
-  static constexpr int8_t returned = -2;
+  static constexpr int returned = -2;
   /// What is written, freed or registered; for an allocation, where its pointer goes.
-  int8_t destination = absent;
-  int8_t source = absent;
-  int8_t bytes = absent;
+  int destination = absent;
+  int source = absent;
+  int bytes = absent;
   /// A factor of `bytes`.
-  int8_t count = absent;
+  int count = absent;
   /// A cudaMemcpyKind.
-  int8_t kind = absent;
-  int8_t stream = absent;
+  int kind = absent;
+  int stream = absent;
   /// Added to the address of the end that is a symbol.
-  int8_t offset = absent;
+  int offset = absent;
 
   Space space = Space::Unknown;
   Family family = Family::Unknown;

@@ -3,6 +3,7 @@
 #include "checks/analysis/lowering/deferred_bodies.h"
 #include "support/sources.h"
 #include "tool/frontend/architecture_regions.h"
+#include "tool/frontend/braced_shapes.h"
 #include "tool/frontend/compiler.h"
 #include "tool/frontend/errors.h"
 #include "tool/frontend/hoisting.h"

@@ -14,12 +14,8 @@ Parser& parserOf(const Preprocessor& preprocessor) {
   return static_cast<Parser&>(*preprocessor.getCodeCompletionHandler());
 }
 
-DeferredBodies::DeferredBodies(Preprocessor& preprocessor) : preprocessor_(preprocessor) {
-  last_.startToken();
-}
-
 void DeferredBodies::watch(const Token& token) {
-  last_ = token;
+  last_ = token.getLocation();
   if (depth_ == 0) return;
   open_->tokens.push_back(token);
   depth_ += static_cast<int>(token.is(tok::l_brace)) - static_cast<int>(token.is(tok::r_brace));
@@ -28,8 +24,7 @@ void DeferredBodies::watch(const Token& token) {
 bool DeferredBodies::defer(const FunctionDecl& function) {
   // If the parser has looked ahead, tokens have gone by unseen.
   const Token& current = parserOf(preprocessor_).getCurToken();
-  if (depth_ != 0 || current.isNot(tok::l_brace) || last_.getLocation() != current.getLocation())
-    return false;
+  if (depth_ != 0 || current.isNot(tok::l_brace) || last_ != current.getLocation()) return false;
   // Library templates and other files can call these unseen.
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if ((method && method->isVirtual()) || isa<CXXConstructorDecl>(function) ||

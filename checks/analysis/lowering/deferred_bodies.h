@@ -21,10 +21,10 @@ clang::Parser& parserOf(const clang::Preprocessor& preprocessor);
 /// bodies are kept as tokens, and parsed after the end of the file if they turn out to be needed.
 class DeferredBodies {
 public:
-  explicit DeferredBodies(clang::Preprocessor& preprocessor);
-  DeferredBodies(const DeferredBodies&) = delete;
-  DeferredBodies& operator=(const DeferredBodies&) = delete;
+  explicit DeferredBodies(const clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
 
+  /// Called with each token before the parser sees it.
+  void watch(const clang::Token& token);
   /// Must be told of each token that the parser gets.
   void watch(const clang::Token& token);
   /// Asked as the parser reaches a body. If this is true, the parser must skip it.
@@ -42,7 +42,7 @@ private:
 
   const clang::Preprocessor& preprocessor_;
   llvm::DenseMap<const clang::FunctionDecl*, Body> bodies_;
-  clang::Token last_;
+  clang::SourceLocation last_;
   /// The body that is being skipped, and how many braces are open in it.
   Body* open_ = nullptr;
   int depth_ = 0;

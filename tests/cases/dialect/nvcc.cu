@@ -39,6 +39,10 @@ void spacedChevrons(int n) {
   child << <(n >> 1), 1 >> > (nullptr); // expect: unchecked-launch
 }
 
+void bracedShapes(unsigned n) {
+  child<<<{n, 2}, {32, 33}>>>({}); // expect: unchecked-launch, launch-config
+}
+
 int host(float x) {
   int total = 0;
 #pragma omp parallel for

@@ -25,8 +25,6 @@ public:
 
   /// Called with each token before the parser sees it.
   void watch(const clang::Token& token);
-  /// Must be told of each token that the parser gets.
-  void watch(const clang::Token& token);
   /// Asked as the parser reaches a body. If this is true, the parser must skip it.
   bool defer(const clang::FunctionDecl& function);
   /// Whether the body is deferred and has nothing to do with CUDA, so that it matters only if it is called.

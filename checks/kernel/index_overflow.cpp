@@ -166,7 +166,7 @@ It stays quiet for:
 - factors that every caller and launch keeps small, and one size times a constant;
 - an index that is compared with a 32-bit size.
 
-The check is off by default. The code seldom shows how large its sizes get, and on real projects about half of these
+The check is off by default. The code seldom shows how large its sizes get, and on real projects most of these
 products count things that never come near 32 bits, such as attention heads. Turn it on with `checks: index-overflow`
 in code that is meant for arrays of billions of elements.
 )",

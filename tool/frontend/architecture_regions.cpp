@@ -1,5 +1,6 @@
 #include "tool/frontend/architecture_regions.h"
 
+#include "checks/cuda/api.h"
 #include "support/path.h"
 #include "tool/frontend/conditions.h"
 
@@ -11,6 +12,16 @@ namespace cuda_tidy {
 using namespace clang;
 
 namespace {
+
+/// Whether the text only calls the runtime without arguments, which changes nothing that kernels are checked
+/// for.
+bool isInert(StringRef text) {
+  return llvm::all_of(llvm::split(text, '\n'), [](StringRef line) {
+    line = line.split("//").first.trim();
+    return line.empty() || line == "#" ||
+           (line.consume_back("();") && isRuntimeName(line) && llvm::all_of(line, llvm::isAlnum));
+  });
+}
 
 class RegionWatcher : public PPCallbacks {
 public:
@@ -160,18 +171,17 @@ private:
   void endBranch(SourceLocation at) {
     if (chains_.empty() || !chains_.back().isDependent) return;
     const Chain& chain = chains_.back();
+    const StringRef body(sources_.getCharacterData(chain.body),
+                         sources_.getFileOffset(at) - sources_.getFileOffset(chain.body));
     const Passes agreeing = chain.isTaken ? chain.branch.surely : ~chain.branch.possibly;
     add(chain.directive, at,
         {.directive = {.begin = sources_.getFileOffset(chain.directive),
                        .end = sources_.getFileOffset(chain.body)},
          .targets = chain.branch.surely >> 1,
          .isSkipped = !chain.isTaken,
-         .differs = !chain.restsOnLibrary && (~agreeing & (hostPass | newestPass_)) != 0,
+         .differs = !chain.restsOnLibrary && (~agreeing & (hostPass | newestPass_)) != 0 && !isInert(body),
          .assumesDevice = chain.assumesDevice});
-    if (!chain.isTaken)
-      noteSkippedDefinitions({sources_.getCharacterData(chain.body),
-                              sources_.getFileOffset(at) - sources_.getFileOffset(chain.body)},
-                             enclosingTruth(at).value_or(Truth()));
+    if (!chain.isTaken) noteSkippedDefinitions(body, enclosingTruth(at).value_or(Truth()));
   }
 
   /// Other passes see the macros that this one skips.

@@ -16,3 +16,7 @@ target_link_libraries(cuda-tidy-benchmark PRIVATE core CLI11::CLI11)
 target_compile_options(cuda-tidy-benchmark PRIVATE -O0)
 target_compile_definitions(cuda-tidy-benchmark PRIVATE CUDA_TIDY_BINARY="$<TARGET_FILE:cuda-tidy>")
 add_dependencies(cuda-tidy-benchmark cuda-tidy)
+
+if(CUDA_TIDY_SANITIZER MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()

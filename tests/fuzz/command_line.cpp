@@ -1,0 +1,13 @@
+#include "checks/build/device_code.h"
+#include "checks/build/nvcc_options.h"
+#include "tool/project/flags.h"
+
+using namespace cuda_tidy;
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  static const Toolchain toolchain{.toolkit = toolkitReleases().back()};
+  const std::vector<std::string> words = splitCommandLine("nvcc " + std::string(data, size));
+  nvccDeviceCode(words, toolchain);
+  readFlags(Compiler::Nvcc, words);
+  return 0;
+}

@@ -184,7 +184,7 @@ private:
   }
 
   std::string carry(const char* pattern, const Names& names) {
-    const std::string code = declaring(pattern, names);
+    std::string code = declaring(pattern, names);
     if (style_ != Style::InHelpers) return code;
     return "float* " + names.out + " = " + inHelper("float*", code + written("return $O;", names), names);
   }

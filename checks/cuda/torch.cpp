@@ -16,7 +16,8 @@ TorchRole torchRoleOf(llvm::StringRef function) {
   return llvm::StringSwitch<TorchRole>(name)
       .Cases({"CUDAGuard", "OptionalCUDAGuard", "DeviceGuard", "OptionalDeviceGuard"}, TorchRole::DeviceGuard)
       .Cases({"CUDAStreamGuard", "OptionalCUDAStreamGuard", "StreamGuard"}, TorchRole::DeviceGuard)
-      .Cases({"set_device", "SetDevice", "set_index", "reset_device", "current_device"},
+      .Cases({"set_device", "SetDevice", "MaybeSetDevice", "ExchangeDevice", "MaybeExchangeDevice",
+              "set_index", "reset_device", "current_device"},
              TorchRole::DeviceChoice)
       .Default(TorchRole::None);
 }

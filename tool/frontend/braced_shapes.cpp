@@ -1,6 +1,6 @@
 #include "tool/frontend/braced_shapes.h"
 
-#include <clang/Lex/Preprocessor.h>
+#include "tool/frontend/token_insertion.h"
 
 namespace cuda_tidy {
 
@@ -12,13 +12,7 @@ void BracedShapes::watch(Token& token) {
   else if (depth_ < 0 || token.isOneOf(tok::greatergreatergreater, tok::semi))
     depth_ = -1;
   if (depth_ < 0) return;
-  if (startsArgument_ && token.is(tok::l_brace)) {
-    auto brace = std::make_unique<Token[]>(1);
-    brace[0] = token;
-    preprocessor_.EnterTokenStream(std::move(brace), 1, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
-    token.setKind(tok::identifier);
-    token.setIdentifierInfo(preprocessor_.getIdentifierInfo("dim3"));
-  }
+  if (startsArgument_ && token.is(tok::l_brace)) insertBefore(preprocessor_, token, "dim3");
   depth_ += static_cast<int>(token.isOneOf(tok::l_paren, tok::l_brace)) -
             static_cast<int>(token.isOneOf(tok::r_paren, tok::r_brace));
   startsArgument_ = depth_ == 0 && token.isOneOf(tok::lesslessless, tok::comma);

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
 namespace cuda_tidy {
@@ -31,6 +32,13 @@ bool isThirdParty(llvm::StringRef folder, llvm::StringRef file) {
   return known->second &&
          !isWithin(file, llvm::sys::path::filename(folder) == "include" ? llvm::sys::path::parent_path(folder)
                                                                         : folder);
+}
+
+/// PyTorch's extension builder picks the standard that its headers demand. They take too long to parse twice.
+bool namesRecentTorch(llvm::StringRef flag) {
+  if (!flag.consume_front("-isystem")) return false;
+  const auto header = llvm::MemoryBuffer::getFile(flag + "/ATen/ATen.h");
+  return header && (*header)->getBuffer().contains("C++20");
 }
 
 void addNvccMacros(const CompileCommand& command, Capability architecture, Dialect& dialect) {
@@ -77,6 +85,12 @@ Dialect dialectOf(const CompileCommand& command, Capability architecture) {
       dialect.projectFlags.push_back(flag);
     else
       dialect.libraryFlags.push_back(flag);
+  }
+  dialect.guessesStandard = command.guessed && command.language != Language::C &&
+                            llvm::is_contained(command.parseFlags, "-std=gnu++17");
+  if (dialect.guessesStandard && llvm::any_of(dialect.libraryFlags, namesRecentTorch)) {
+    dialect.libraryFlags.emplace_back(newerStandard);
+    dialect.guessesStandard = false;
   }
   for (const std::string& folder : dialect.toolkitDirs) dialect.libraryFlags.push_back("-isystem" + folder);
   return dialect;

@@ -67,10 +67,13 @@ public:
       : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()), errors_(errors),
         attempt_(attempt), unit_(unit) {
     if (dialect.language == Language::Cuda) keywords_.emplace(compiler.getPreprocessor());
-    compiler.getPreprocessor().setTokenWatcher([this](const Token& token) {
-      if (keywords_) keywords_->watch(const_cast<Token&>(token));
-      deferred_.watch(token);
-    });
+    compiler.getPreprocessor().setTokenWatcher(
+        [this, shapes = BracedShapes(compiler.getPreprocessor())](const Token& token) mutable {
+          // The token is the parser's own, though it is handed over as a constant.
+          shapes.watch(const_cast<Token&>(token));
+          if (keywords_) keywords_->watch(const_cast<Token&>(token));
+          deferred_.watch(token);
+        });
   }
 
   void InitializeSema(Sema& sema) override { sema_ = &sema; }
@@ -157,6 +160,14 @@ std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources
                        collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
   if (defersBodies != attempt.defersBodies) return parseWith(dialect, attempt, sources);
   if (addRegions) addRegions(parsed.unit);
+  // An error that comes with help has another cause.
+  if (dialect.guessesStandard && !collector.errors.empty() && collector.errors.front().help.empty()) {
+    Dialect newer = dialect;
+    newer.guessesStandard = false;
+    newer.libraryFlags.emplace_back(newerStandard);
+    if (std::optional<Parsed> second = parseWith(newer, {}, sources); second->unit.problems.empty())
+      return second;
+  }
   return parsed;
 }
 

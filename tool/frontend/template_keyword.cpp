@@ -1,7 +1,7 @@
 #include "tool/frontend/template_keyword.h"
 
+#include "tool/frontend/token_insertion.h"
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Lex/Preprocessor.h>
 
 namespace cuda_tidy {
 
@@ -37,11 +37,7 @@ void TemplateKeywordInserter::watch(Token& token) {
       !startsWithTemplateCall(preprocessor_.getSourceManager().getCharacterData(token.getLocation()) +
                               token.getLength()))
     return;
-  auto name = std::make_unique<Token[]>(1);
-  name[0] = token;
-  preprocessor_.EnterTokenStream(std::move(name), 1, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
-  token.setKind(tok::kw_template);
-  token.setIdentifierInfo(preprocessor_.getIdentifierInfo("template"));
+  insertBefore(preprocessor_, token, "template");
 }
 
 } // namespace cuda_tidy

@@ -168,13 +168,15 @@ cudaError_t all(void* p, int n) {
   EXPECT_EQ(llvm::StringRef(outcome.out).count('\n'), 1 + (count * GetParam().findings));
 }
 
-INSTANTIATE_TEST_SUITE_P(BadInput, LongFunction,
-                         testing::Values(Statement{"DroppedCalls", "cudaMemset(p, 0, 4);", 1},
-                                         Statement{"Launches", "if (n > {0}) work<<<1, 1>>>();", 1},
-                                         Statement{"CheckedCalls", "CHECK(cudaMemset(p, 0, 4));", 0},
-                                         Statement{"Variables",
-                                                   "cudaError_t status{0} = cudaMemset(p, 0, 4);", 1}),
-                         [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    BadInput, LongFunction,
+    testing::Values(Statement{"DroppedCalls", "cudaMemset(p, 0, 4);", 1},
+                    Statement{"Launches", "if (n > {0}) work<<<1, 1>>>();", 1},
+                    Statement{"CheckedCalls", "CHECK(cudaMemset(p, 0, 4));", 0},
+                    Statement{"Allocations",
+                              "void* a{0}; CHECK(cudaMalloc(&a{0}, 4)); ((void**)p)[{0}] = a{0};", 0},
+                    Statement{"Variables", "cudaError_t status{0} = cudaMemset(p, 0, 4);", 1}),
+    [](const auto& info) { return info.param.name; });
 
 } // namespace
 } // namespace cuda_tidy

@@ -355,9 +355,13 @@ FunctionLowering::Label FunctionLowering::labelOf(const void* target) {
 }
 
 void FunctionLowering::runCleanups(size_t keep, SourceRange where) {
+  // Every exit ends every variable, which in generated code grows with the square of its length.
+  constexpr size_t mostOpsWithScalarEnds = 200'000;
+  const bool endsScalars = function_.ops.size() < mostOpsWithScalarEnds;
   for (size_t i = cleanups_.size(); i-- > keep;) {
     const Cleanup cleanup = cleanups_[i];
-    if (!function_.variables[cleanup.variable].isAddressTaken && !isAggregate(cleanup.type)) continue;
+    if (!(endsScalars && function_.variables[cleanup.variable].isAddressTaken) && !isAggregate(cleanup.type))
+      continue;
     destroy(build_.local(cleanup.variable), cleanup.type, where);
     build_.add(OpKind::EndLifetime, build_.local(cleanup.variable), 0, {}, unit_.span(where));
   }

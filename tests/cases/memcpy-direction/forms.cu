@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <cstdlib>
 #define OK(call) do { cudaError_t status_ = (call); if (status_ != cudaSuccess) std::abort(); } while (0)
-// settings: checks: -device-leak
+// settings: checks: -device-leak,-default-stream
 // settings: functions: {poolAllocate: cudaMalloc}
 #include <cuda.h>
 

@@ -183,6 +183,15 @@ bool Program::hasUsedTwin(const Routine& routine) const {
   return usedDefinitions_.contains(definitionKey(routine));
 }
 
+const Routine& Program::asDeviceSees(const Routine& kernel) const {
+  if (!kernel.unit->hasDeviceView) return kernel;
+  const LinkedUnit& view = *std::next(kernel.unit);
+  const std::vector<Function>& functions = view.facts->functions;
+  const auto twin = std::ranges::find(functions, kernel.function->instance, &Function::instance);
+  return twin == functions.end() ? kernel
+                                 : routines_[linksOf(view).firstRoutine + (twin - functions.begin())];
+}
+
 const Routine* Program::initializerOf(const LinkedUnit& unit) const {
   return unit.facts->initializer == none ? nullptr
                                          : &routines_[linksOf(unit).firstRoutine + unit.facts->initializer];

@@ -103,6 +103,8 @@ public:
   [[nodiscard]] bool isInExecutable(const LinkedUnit& unit) const {
     return linksOf(unit).hasMain || linksOf(unit).isInExecutable;
   }
+  /// The kernel as the device sees it, if its unit was parsed that way too; else the kernel itself.
+  [[nodiscard]] const Routine& asDeviceSees(const Routine& kernel) const;
   /// Null if the unit has none.
   [[nodiscard]] const Routine* initializerOf(const LinkedUnit& unit) const;
   /// The same for every unit that names the variable.

@@ -103,7 +103,7 @@ bool intrinsicDereferences(llvm::StringRef name) {
   const auto has = [&](llvm::StringRef part) { return name.contains(part); };
   if (name.starts_with("asm "))
     return llvm::any_of(std::array{"ld.", "st.", "cp.async", "atom.", "red."}, has);
-  return name.starts_with("atomic") || name.starts_with("__ld") || name.starts_with("__st") ||
+  return has("atomic") || name.starts_with("__ld") || name.starts_with("__st") ||
          llvm::any_of(std::array{"memcpy", "memset", "_matrix_sync", "::Load", "::Store", "::ThreadLoad",
                                  "::ThreadStore"},
                       has);

@@ -98,6 +98,7 @@ library, and a call of code that is not in sight. Working on another part of the
 loop that polls a flag. `--fix` adds a wait straight after the launch or the copy.
 )",
     .run = run,
+    .readsDeviceCode = true,
 });
 
 } // namespace

@@ -64,6 +64,7 @@ Reading or assigning the variable in host code is a warning: it works on the sta
 `__managed__` variables are fine.
 )",
     .run = run,
+    .readsDeviceCode = true,
 });
 
 } // namespace

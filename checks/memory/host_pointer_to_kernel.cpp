@@ -51,6 +51,7 @@ On systems whose GPUs can use pageable memory (`pageableMemoryAccess` is 1, as w
 `pageable-memory-access: true` in the settings.
 )",
     .run = run,
+    .readsDeviceCode = true,
 });
 
 } // namespace

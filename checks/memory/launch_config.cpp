@@ -257,6 +257,7 @@ cudaError_t reset(float* values) {
 Limits are those of the target GPUs (`--gpu`). With none, they are the widest of any GPU.
 )",
     .run = run,
+    .readsDeviceCode = true,
 });
 
 } // namespace

@@ -57,6 +57,7 @@ It is reported only if the memory is freed on every path to the use. That includ
 destructor of a class that was copied by value.
 )",
     .run = run,
+    .readsDeviceCode = true,
 });
 
 } // namespace

@@ -9,7 +9,7 @@
 namespace cuda_tidy::memory {
 namespace {
 
-constexpr size_t kernelSteps = 6000;
+constexpr size_t kernelSteps = 30000;
 constexpr std::array<Symbol, 3> axes{symbolOf("x"), symbolOf("y"), symbolOf("z")};
 constexpr int64_t warpSize = 32;
 
@@ -68,7 +68,8 @@ void Interpreter::launch(ValueId kernel, ValueId grid, ValueId block, ValueId sh
     return memory.freed || (memory.space != Space::Device && memory.space != Space::Unknown);
   });
   if (target.routine) {
-    const CallSummaries::Summary& summary = analyses_.get<CallSummaries>().of(*target.routine);
+    const CallSummaries::Summary& summary =
+        analyses_.get<CallSummaries>().of(program_.asDeviceSees(*target.routine));
     if (isSuspect || (summary.usesDynamicShared && event.sharedBytes.high == 0))
       runKernel(run, arguments, passing);
     for (const auto& [object, use] : std::exchange(run.used, {}))
@@ -147,7 +148,7 @@ void Interpreter::runKernel(KernelRun& run, Arguments arguments, llvm::ArrayRef<
     const llvm::SaveAndRestore current(kernel_, &run);
     const llvm::SaveAndRestore steps(steps_, size_t{0});
     const llvm::SaveAndRestore limit(stepLimit_, kernelSteps);
-    enter(*run.launch.definition, copies);
+    enter(program_.asDeviceSees(*run.launch.definition), copies);
     used = steps_;
   }
   steps_ += used;

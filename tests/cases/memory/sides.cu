@@ -17,6 +17,11 @@ __global__ void compares(const float* in, float* out) { *out = in != nullptr; }
 __global__ void adds(float* total) { atomicAdd(total, 1.f); }
 __global__ void byValue(View view) { view.data[0] = view.n; }
 __global__ void byPointer(const View* view) { view->data[0] = view->n; }
+__global__ void onlyOnDevice(float* p) {
+#if __CUDA_ARCH__ >= 700
+  *p = 0;
+#endif
+}
 template <class F> __global__ void each(F f) { f(threadIdx.x); }
 
 void kernels() {
@@ -30,6 +35,7 @@ void kernels() {
   readsIf<<<1, 1>>>(stack, device, false);
   compares<<<1, 1>>>(stack, device);
   adds<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
+  onlyOnDevice<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
   byValue<<<1, 1>>>({device, 1});
   byValue<<<1, 1>>>({stack, 1}); // expect: host-pointer-to-kernel
   each<<<1, 1>>>([=] __device__(int i) { device[i] = stack[i]; });

@@ -154,14 +154,15 @@ std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources
       addRegions = watchArchitectureRegions(compiler.getPreprocessor(), dialect);
     return std::make_unique<Lowerer>(compiler, dialect, collector.errors, attempt, parsed.unit);
   });
-  if (precompiled && (parsed.unit.files.empty() || !isHarmless())) return std::nullopt;
+  // An error that comes with help has a known cause. Any other may be due to how the file was read.
+  const bool hasOddError = !collector.errors.empty() && collector.errors.front().help.empty();
+  if (precompiled && (parsed.unit.files.empty() || !isHarmless() || hasOddError)) return std::nullopt;
   if (parsed.unit.files.empty())
     return failedParse(dialect.file,
                        collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
   if (defersBodies != attempt.defersBodies) return parseWith(dialect, attempt, sources);
   if (addRegions) addRegions(parsed.unit);
-  // An error that comes with help has another cause.
-  if (dialect.guessesStandard && !collector.errors.empty() && collector.errors.front().help.empty()) {
+  if (dialect.guessesStandard && hasOddError) {
     Dialect newer = dialect;
     newer.guessesStandard = false;
     newer.libraryFlags.emplace_back(newerStandard);

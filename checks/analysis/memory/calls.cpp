@@ -70,7 +70,8 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
   const llvm::StringRef name = callee.name;
   if (kernel_ && intrinsicDereferences(name))
     for (const auto [argument, how] : llvm::zip(arguments, passing))
-      if (values_[argument].kind == Value::Pointer) hostAccess(argument, how.pointeeSize, how.isWritable);
+      if (values_[argument].kind == Value::Pointer || values_[argument].kind == Value::Choice)
+        hostAccess(argument, how.pointeeSize, how.isWritable);
   const bool isCuda = function().callOf(op).status != 0;
   // A graph that allocates makes the same addresses live again each time that it runs.
   if (isGraphName(name))

@@ -65,13 +65,9 @@ void Interpreter::markWritten(ValueId pointer, bool byKernel) {
 void Interpreter::hostAccess(ValueId address, int64_t bytes, bool writes, int argument) {
   const auto pointers = pointersIn(address);
   if (kernel_) {
-    const auto isPageable = [&](const Value& each) {
-      return each.a < kernel_->firstObject && describe(each.a).space == Space::Pageable;
-    };
-    // It does not matter which of several pointers is used, if the kernel can use none of them.
-    const bool isAnyAlike =
-        pointers.size() > 1 && !kernel_->isLastThread && llvm::all_of(pointers, isPageable);
-    if (pointers.size() == 1 || isAnyAlike) kernelAccess(pointers[0], bytes, writes);
+    // Where threads choose between pointers, some use each. The last thread's run needs to be certain.
+    if (pointers.size() == 1 || !kernel_->isLastThread)
+      for (const Value& pointer : pointers) kernelAccess(pointer, bytes, writes);
     return;
   }
   if (writes) markWritten(address);

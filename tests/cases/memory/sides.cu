@@ -22,6 +22,7 @@ __global__ void onlyOnDevice(float* p) {
   *p = 0;
 #endif
 }
+__global__ void either(float* a, float* b) { (threadIdx.x < 4 ? a : b)[0] = 0; }
 template <class F> __global__ void each(F f) { f(threadIdx.x); }
 
 void kernels() {
@@ -36,6 +37,7 @@ void kernels() {
   compares<<<1, 1>>>(stack, device);
   adds<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
   onlyOnDevice<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
+  either<<<1, 8>>>(device, stack); // expect: host-pointer-to-kernel
   byValue<<<1, 1>>>({device, 1});
   byValue<<<1, 1>>>({stack, 1}); // expect: host-pointer-to-kernel
   each<<<1, 1>>>([=] __device__(int i) { device[i] = stack[i]; });

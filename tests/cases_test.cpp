@@ -46,8 +46,10 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   std::vector<std::string> arguments{"case.cu", "--", "-std=c++17", "-arch=sm_90"};
   std::string settings;
   for (const llvm::StringRef line : llvm::split(source, '\n')) {
-    for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' '))
-      if (!flag.empty()) arguments.push_back((flag.consume_front("@DATA@") ? dataFolder : "") + flag.str());
+    for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' ')) {
+      const std::string folder = flag.consume_front("@DATA@") ? dataFolder : "";
+      if (!flag.empty()) arguments.push_back(folder + flag.str());
+    }
     if (line.starts_with("// settings: ")) settings += line.split(": ").second.str() + "\n";
   }
   scratch.write(".cuda-tidy", settings);

@@ -118,11 +118,11 @@ void Interpreter::runLoop(BlockId header, BlockId last) {
     return;
   }
 
-  const auto lives = general.entries(Track::Life);
-  if (state_.entries(Track::Life) != lives || (kernel_ && kernel_->isLastThread)) {
+  const bool needsExactValues = kernel_ && kernel_->isLastThread;
+  if (needsExactValues || state_.entries(Track::Life) != general.entries(Track::Life)) {
     State second = state_;
     runBlock(header);
-    if (!iterate() || kernel_) return;
+    if (!iterate() || needsExactValues) return;
     llvm::DenseSet<ValueId> widened;
     general.widen(second, firstNew, widened);
   }

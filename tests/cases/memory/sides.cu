@@ -73,3 +73,15 @@ float* host(float* other) {
   OK(cudaMemset(address, 0, 16));
   return &device[1];
 }
+
+__global__ void storeAfterIntrinsicLoop(int* counts, int* last, int n) {
+  for (int i = 0; i < n; ++i) atomicAdd(counts + i, 1);
+  *last = n;
+}
+
+void pastALoopOfIntrinsics() {
+  int last[1], *counts;
+  OK(cudaMalloc(&counts, 4096 * sizeof(int)));
+  storeAfterIntrinsicLoop<<<1, 1>>>(counts, last, 4096); // expect: host-pointer-to-kernel
+  OK(cudaGetLastError());
+}

@@ -71,6 +71,18 @@ const Buffer* countedBuffer(const CheckContext& context, const Transfer& copy,
   return found == buffers.end() ? nullptr : found;
 }
 
+/// Whether the call also copies as many bytes further on in the buffer. That they equal its count is then
+/// chance.
+bool goesInChunks(const Transfer& copy, const Buffer& buffer, llvm::ArrayRef<const Transfer*> uses) {
+  const End& own = *buffer.end;
+  return llvm::any_of(uses, [&](const Transfer* use) {
+    const End& other = &own == &copy.destination ? use->destination : use->source;
+    return use->bytes == copy.bytes && use->trace.calls == copy.trace.calls && own.room && other.room &&
+           other.memory.origin == own.memory.origin && copy.bytes->symbol == undefined &&
+           other.room->constant + copy.bytes->constant == own.room->constant;
+  });
+}
+
 std::optional<Fix> multiplyBySize(const CheckContext& context, const Transfer& copy, const Buffer& buffer) {
   const Site call = copy.trace.site;
   const Location size = argumentLocation(call, copy.api->bytes);
@@ -120,7 +132,8 @@ void judge(CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Tra
                          buffer.end->memory.space == Space::Pageable ? "runs past the end" : "fails"),
                     "use the same size, in bytes, for the allocation and the copy"));
   }
-  if (const Buffer* buffer = countedBuffer(context, copy, buffers)) {
+  if (const Buffer* buffer = countedBuffer(context, copy, buffers);
+      buffer && !goesInChunks(copy, *buffer, uses)) {
     Finding finding = sizeFinding(
         context, copy, *buffer, Severity::Warning,
         text("'{0}' is given a count of elements where it takes bytes, so it covers only 1/{1} of the buffer",
@@ -140,10 +153,10 @@ void judge(CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Tra
         return each.end->room == copy.bytes || (each.elementSize == 8 && !each.end->room);
       }))
     return;
-  context.report(
-      sizeFinding(context, copy, buffers.front(), Severity::Warning,
-                  text("'{0}' is given the size of a pointer, not of the buffer that it points to", name),
-                  "pass the number of elements times the element's size"));
+  context.report(sizeFinding(
+      context, copy, buffers.front(), Severity::Warning,
+      text("'{0}' is given the size of a pointer or vector, not of the buffer that it points to", name),
+      "pass the number of elements times the element's size"));
 }
 
 void run(CheckContext& context) {

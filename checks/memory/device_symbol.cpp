@@ -29,6 +29,13 @@ void run(CheckContext& context) {
       context.report(std::move(finding));
       continue;
     }
+    if (access.actor == Access::Api && access.argument == ApiFunction::absent) {
+      context.report(accessFinding(
+          context, access,
+          text("a pointer to '{0}' is passed where the symbol itself is expected, so the call fails", name),
+          "pass the variable, without '&'"));
+      continue;
+    }
     context.report(accessFinding(
         context, access,
         text("the host's address of device variable '{0}' is no device pointer, so the {1}", name,

@@ -48,11 +48,12 @@ void run(CheckContext& context) {
       if (!isMismatched(*event)) continue;
       const Site site = event->trace.site;
       const std::string proper = properFree(context, event->memory);
+      const bool isDelete = site.get().kind == OpKind::Delete;
+      std::string freer = text("'{0}'", isDelete ? "delete" : calleeName(context, site));
+      if (isDelete && site.get().number != 0) freer = "the smart pointer's deleter";
       Finding finding = findingAt(
           site, Severity::Error,
-          text("'{0}' is given {1}, so {2}",
-               site.get().kind == OpKind::Delete ? "delete" : calleeName(context, site),
-               spaceName(event->memory.space),
+          text("{0} is given {1}, so {2}", freer, spaceName(event->memory.space),
                isCuda(event->family) ? "it fails and frees nothing" : "it crashes or corrupts the heap"),
           proper.empty() ? "this memory was not allocated by a call, so remove this one"
                          : "free it with " + proper);
@@ -76,7 +77,7 @@ const RegisterCheck registration({
 | `malloc`, `new` | `free`, `delete` |
 
 The wrong CUDA function returns `cudaErrorInvalidValue` and frees nothing. `free` or `delete` on CUDA's memory crashes or
-corrupts the heap. The driver API's functions are judged likewise.
+corrupts the heap. The driver API's functions are judged likewise, and so is the deleter of a smart pointer.
 
 ```cuda bad
 cudaError_t probe() {

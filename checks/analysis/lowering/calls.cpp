@@ -15,14 +15,23 @@ const ValueDecl* namedVariable(const Expr* expr) {
   return access ? access->getMemberDecl() : nullptr;
 }
 
+/// The `v` of `v.data()`, if it is a std::vector.
+const ValueDecl* vectorBehind(const Expr* expr) {
+  const auto* call = dyn_cast_or_null<CXXMemberCallExpr>(expr ? expr->IgnoreParenCasts() : nullptr);
+  const CXXMethodDecl* method = call ? call->getMethodDecl() : nullptr;
+  return method && plainName(*method) == "std::vector::data"
+             ? namedVariable(call->getImplicitObjectArgument())
+             : nullptr;
+}
+
 bool isSizeOfPointerAmong(const Expr& expr, ArrayRef<const Expr*> arguments) {
   const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(expr.IgnoreParenImpCasts());
-  if (!size || size->getKind() != UETT_SizeOf || size->isArgumentType() ||
-      !size->getTypeOfArgument()->isPointerType())
-    return false;
+  if (!size || size->getKind() != UETT_SizeOf || size->isArgumentType()) return false;
+  const bool isPointer = size->getTypeOfArgument()->isPointerType();
   const ValueDecl* pointer = namedVariable(size->getArgumentExpr());
-  return pointer &&
-         llvm::any_of(arguments, [&](const Expr* other) { return namedVariable(other) == pointer; });
+  return pointer && llvm::any_of(arguments, [&](const Expr* other) {
+           return (isPointer ? namedVariable(other) : vectorBehind(other)) == pointer;
+         });
 }
 
 /// What a pointer argument points to, before any cast to void* or char*.
@@ -127,6 +136,7 @@ OpId FunctionLowering::directCall(const CallParts& parts, bool isVirtual) {
   if (const std::optional<OpId> modelled = tensorCall(unit_.calleeAt(callee).name, parts)) return *modelled;
   if (unit_.calleeAt(callee).isLibrary)
     if (const std::optional<OpId> modelled = libraryCall(parts)) return *modelled;
+  if (unit_.calleeAt(callee).name.starts_with("std::")) nameCallOperators(parts);
   const OpId target = build_.add(OpKind::Function, {}, callee, pointerType);
   const OpId result =
       emitCall(OpKind::Call, target, parts, {.signature = isVirtual ? unit_.calleeAt(callee).signature : 0},

@@ -2,6 +2,8 @@
 
 #include "checks/analysis/lowering/function_lowering.h"
 
+#include "checks/cuda/api.h"
+
 #include <clang/AST/DeclTemplate.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -64,7 +66,111 @@ std::string methodName(const FunctionDecl& method) {
   return isa<CXXConstructorDecl>(method) ? "constructor" : method.getNameAsString();
 }
 
+/// The call operators of a class, with those instances of a template that are in use.
+SmallVector<const FunctionDecl*, 2> callOperatorsOf(QualType type) {
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  SmallVector<const FunctionDecl*, 2> found;
+  if (!record || !record->hasDefinition()) return found;
+  for (const NamedDecl* decl : record->getDefinition()->lookup(
+           record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call))) {
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(decl))
+      llvm::copy_if(generic->specializations(), std::back_inserter(found),
+                    [](const FunctionDecl* instance) { return instance->hasBody(); });
+    else if (const auto* method = dyn_cast<CXXMethodDecl>(decl); method && method->isInstance())
+      found.push_back(method);
+  }
+  return found;
+}
+
+/// The one function that a deleter without state can run; else null.
+const FunctionDecl* statelessDeleter(QualType type) {
+  const auto operators = callOperatorsOf(type);
+  const bool fits = operators.size() == 1 && type->getAsCXXRecordDecl()->isEmpty() &&
+                    operators[0]->getNumParams() == 1 &&
+                    operators[0]->getParamDecl(0)->getType()->isPointerType();
+  return fits ? operators[0] : nullptr;
+}
+
+/// The element types of a std::tuple that holds no references; else none.
+ArrayRef<TemplateArgument> tupleElements(QualType type) {
+  if (className(type) != "std::tuple") return {};
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (!instance || instance->getTemplateArgs()[0].getKind() != TemplateArgument::Pack) return {};
+  const ArrayRef<TemplateArgument> elements = instance->getTemplateArgs()[0].getPackAsArray();
+  const auto isReference = [](const TemplateArgument& each) { return each.getAsType()->isReferenceType(); };
+  return llvm::any_of(elements, isReference) ? ArrayRef<TemplateArgument>() : elements;
+}
+
+Symbol tupleMember(size_t index) { return symbolOf("#" + std::to_string(index)); }
+
 } // namespace
+
+void FunctionLowering::nameCallOperators(const CallParts& parts) {
+  for (const Expr* operand : parts.expressions) {
+    const CXXRecordDecl* record = operand ? operand->getType()->getAsCXXRecordDecl() : nullptr;
+    // A plain lambda's closure already refers to its body.
+    if (!record || unit_.isLibrary(*record) || (record->isLambda() && !record->isGenericLambda())) continue;
+    for (const FunctionDecl* method : callOperatorsOf(operand->getType()))
+      if (!hasCudaMark(*method, "device")) build_.add(OpKind::Unknown, functionAddress(*method));
+  }
+}
+
+void FunctionLowering::nameDeleter(const CXXRecordDecl& owner, OpId pointer, const CallParts& parts) {
+  const Expr* given = parts.values.size() > 2 ? parts.expressions[2] : nullptr;
+  const QualType type = given ? given->getType() : typeArgument(owner, 1);
+  const auto willFree = [&](Family family) {
+    build_.add(OpKind::Delete, pointer, static_cast<int64_t>(family), {}, span(*parts.expression));
+  };
+  if (className(type) == "std::default_delete" || (!given && owner.getName() != "unique_ptr")) {
+    // A class may have an operator delete of its own.
+    const QualType item = typeArgument(owner, 0);
+    if (!item.isNull() && !item->getBaseElementTypeUnsafe()->isRecordType()) willFree(Family::New);
+    return;
+  }
+  const Expr* named = given ? given->IgnoreUnlessSpelledInSource()->IgnoreParenCasts() : nullptr;
+  if (const auto* address = dyn_cast_or_null<UnaryOperator>(named)) named = address->getSubExpr();
+  const auto* use = dyn_cast_or_null<DeclRefExpr>(named);
+  const FunctionDecl* deleter = use ? dyn_cast<FunctionDecl>(use->getDecl()) : nullptr;
+  if (!deleter) deleter = statelessDeleter(isa_and_present<LambdaExpr>(named) ? named->getType() : type);
+  if (!deleter) return;
+  if (!unit_.isLibrary(*deleter->getCanonicalDecl()))
+    build_.add(OpKind::Release, {pointer, functionAddress(*deleter)}, 1, {}, span(*parts.expression));
+  else if (const ApiFunction* api = findApiFunction(plainName(*deleter)); api && api->effect == Effect::Free)
+    willFree(api->family);
+}
+
+void FunctionLowering::runDeleter(OpId address, const CXXRecordDecl& owner, SourceRange where) {
+  if (owner.getName() != "unique_ptr" || !owner.isInStdNamespace()) return;
+  const QualType type = typeArgument(owner, 1);
+  const FunctionDecl* deleter = statelessDeleter(type);
+  if (!deleter || unit_.isLibrary(*deleter)) return;
+  const OpId pointer = build_.load(address, pointerType, 8);
+  const Label holds = build_.newLabel();
+  const Label done = build_.newLabel();
+  build_.branch(pointer, holds, done);
+  build_.place(holds);
+  emitCall(OpKind::Call, functionAddress(*deleter),
+           {.expressions = {nullptr, nullptr}, .values = {build_.unknown(), pointer}}, {}, where);
+  build_.place(done);
+  build_.store(address, build_.constant(0, pointerType), 8);
+}
+
+std::optional<OpId> FunctionLowering::makeTuple(OpId address, const CallParts& parts, size_t first) {
+  const ArrayRef<TemplateArgument> elements = tupleElements(parts.expression->getType());
+  if (address == none || elements.size() < 2 || elements.size() + first != parts.values.size())
+    return std::nullopt;
+  build_.add(OpKind::Forget, address);
+  for (const auto [index, element] : llvm::enumerate(elements)) {
+    const QualType given = parts.expressions[first + index]->getType();
+    if (unit_.context().hasSameUnqualifiedType(element.getAsType(), given) ||
+        (element.getAsType()->isPointerType() && given->isPointerType())) {
+      assignOperand(member(address, tupleMember(index)), parts, first + index);
+    } else {
+      build_.add(OpKind::Release, parts.values[first + index]);
+    }
+  }
+  return address;
+}
 
 OpId FunctionLowering::scalarOperand(const CallParts& parts, size_t index) {
   const Expr* expr = parts.expressions[index];
@@ -131,6 +237,7 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
       build_.store(member(self, *field), parts.values[index + 1], 4);
     return self;
   }
+  if (owner == "std::tuple") return makeTuple(self, parts, 1);
   if (owner == "std::pair" && parts.values.size() == 3) {
     assignOperand(member(self, symbolOf("first")), parts, 1);
     assignOperand(member(self, symbolOf("second")), parts, 2);
@@ -174,6 +281,13 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
     assignOperand(member(parts.result, symbolOf("first")), parts, 0);
     assignOperand(member(parts.result, symbolOf("second")), parts, 1);
     return parts.result;
+  }
+  if (name == "std::make_tuple") return makeTuple(parts.result, parts, 0);
+  if (const TemplateArgumentList* chosen = parts.callee->getTemplateSpecializationArgs();
+      name == "std::get" && chosen && chosen->get(0).getKind() == TemplateArgument::Integral) {
+    const size_t index = chosen->get(0).getAsIntegral().getZExtValue();
+    if (!tupleElements(parts.expressions[0]->getType()).empty())
+      return member(parts.values[0], tupleMember(index));
   }
   if (name == "make_cudaPitchedPtr" && parts.result != none) {
     build_.add(OpKind::Forget, parts.result);
@@ -275,9 +389,12 @@ std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record,
     const bool isEmptied = count == 0 || parts.expressions[1]->isDefaultArgument();
     if (!isEmptied && !isPointerOperand(parts.expressions[1])) return std::nullopt;
     const OpId pointer = isEmptied ? build_.constant(0, pointerType) : scalarOperand(parts, 1);
+    if (owns && !isEmptied && parts.expressions[1]->getType()->isPointerType())
+      nameDeleter(record, pointer, parts);
     if (owns) build_.add(OpKind::Release, pointer, 1);
     if (owns && !isEmptied && parts.expressions[1]->isXValue())
       build_.store(parts.values[1], build_.constant(0, pointerType), 8);
+    if (name != "constructor") runDeleter(self, record, parts.expression->getSourceRange());
     build_.store(self, pointer, 8);
     return self;
   }
@@ -287,6 +404,8 @@ std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record,
       return build_.convert(held(), boolType);
     return parts.expression->isGLValue() && name != "base" ? held() : deliver(parts, held());
   }
+  if (name == "end" && record.getName() == "initializer_list")
+    return build_.element(held(), build_.load(member(self, sizeMember), sizeType, 8), itemSize());
   if (name == "release") {
     const OpId pointer = held();
     build_.store(self, build_.constant(0, pointerType), 8);

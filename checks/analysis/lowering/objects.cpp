@@ -55,8 +55,12 @@ void FunctionLowering::initialize(OpId address, const Expr* init) {
   }
   if (const auto* list = dyn_cast<CXXParenListInitExpr>(init))
     return initializeFromList(address, type, list->getInitExprs(), list->getInitializedFieldInUnion());
-  if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(init))
-    return build_.store(address, member(expression(list->getSubExpr()), elementsMember), 8);
+  if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(init)) {
+    build_.store(address, member(expression(list->getSubExpr()), elementsMember), 8);
+    if (const auto* items = unit_.context().getAsConstantArrayType(list->getSubExpr()->getType()))
+      build_.store(member(address, sizeMember), build_.constant(items->getSExtSize(), sizeType), 8);
+    return;
+  }
   if (const auto* each = dyn_cast<ArrayInitLoopExpr>(init)) return copyFrom(each->getCommonExpr());
   if (const auto* operation = dyn_cast<BinaryOperator>(init))
     return void(build_.add(OpKind::CopyObject, {address, binary(*operation)}));

@@ -376,6 +376,7 @@ void FunctionLowering::destroy(OpId address, QualType type, SourceRange where) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !record->getDestructor())
     return;
+  if (!type->isArrayType()) runDeleter(address, *record, where);
   // What a library's destructor, or a loop of destructors, frees is not followed.
   if (unit_.isLibrary(*record) || type->isArrayType()) build_.add(OpKind::Release, address, 1);
   if (unit_.isLibrary(*record)) return;

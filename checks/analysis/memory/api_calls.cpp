@@ -38,8 +38,11 @@ ValueId Interpreter::apiCall(const Op& op, const ApiFunction& api, Arguments arg
     for (const ValueId answer : arguments.drop_back()) handOver(answer, /*mayWrite=*/true);
     break;
   case Effect::Copy:
-  case Effect::Fill:
-  case Effect::HostAccess: transfer(api, arguments); break;
+  case Effect::Fill: transfer(api, arguments); break;
+  case Effect::HostAccess:
+    transfer(api, arguments);
+    noteCallbacks(arguments);
+    break;
   case Effect::CopyByParameters:
   case Effect::CopyByDescriptor: transferByStruct(api, arguments); break;
   case Effect::Launch:
@@ -52,15 +55,24 @@ ValueId Interpreter::apiCall(const Op& op, const ApiFunction& api, Arguments arg
     [[fallthrough]];
   case Effect::Synchronize:
   case Effect::OrderStreams:
-    synchronize(api.effect == Effect::Synchronize ? at(arguments, api.stream) : undefined);
+    // The source of a wait is an event.
+    if (api.source != ApiFunction::absent)
+      awaitEvent();
+    else
+      synchronize(api.effect == Effect::Synchronize ? at(arguments, api.stream) : undefined);
     break;
   case Effect::BeginCapture:
   case Effect::EndCapture:
     state_.set(Track::Flags, IsCapturing, values_.constant(api.effect == Effect::BeginCapture ? 1 : 0));
     forget(at(arguments, 1), false);
+    if (api.effect == Effect::EndCapture) graphs_[read(at(arguments, 1))] = captured_;
+    captured_.clear();
     break;
   case Effect::Exit: isAlive_ = false; break;
   default:
+    // Only recording an event has a destination and no other effect.
+    if (api.destination != ApiFunction::absent)
+      state_.set(Track::Flags, FirstUnrecordedMark, values_.constant(std::ssize(marks_) + 1));
     for (const auto [argument, how] : llvm::zip(arguments, function().argumentsOf(op)))
       if (how.isWritable) forget(argument, false);
   }
@@ -126,6 +138,8 @@ void Interpreter::deallocate(ValueId pointer, Family family, bool waits) {
       state_.set(Track::Life, object, isCertain ? addMark({.trace = trace()}) : values_.constant(0));
       state_.set(Track::Pending, object, values_.constant(0));
     });
+    // A loop that frees the elements of an array is taken to reach them all.
+    for (const ObjectId member : values_.object(each.a).members) allocations_.erase(member);
     if (isCertain) state_.drop([&](ObjectId object) { return object == each.a; });
   }
 }
@@ -134,6 +148,13 @@ void Interpreter::transfer(const ApiFunction& api, Arguments arguments) {
   ValueId destination = at(arguments, api.destination);
   ValueId source = at(arguments, api.source);
   const ValueId bytes = at(arguments, api.bytes);
+  if (api.special == Special::ToSymbol || api.special == Special::FromSymbol) {
+    // The symbol is taken by reference, so `&symbol` names a temporary that holds its address.
+    const ValueId symbol = api.special == Special::ToSymbol ? destination : source;
+    if (describePointer(symbol).space == Space::Pageable)
+      if (const Memory held = describePointer(read(symbol)); held.space == Space::DeviceVariable)
+        return events_.accesses.push_back({.trace = trace(), .actor = Access::Api, .memory = held});
+  }
   if (const ValueId offset = at(arguments, api.offset); offset != undefined) {
     ValueId& symbol = api.special == Special::ToSymbol ? destination : source;
     symbol = values_.element(symbol, offset, 1);
@@ -247,8 +268,18 @@ void Interpreter::performCopy(const ApiFunction& api, Arguments arguments, Value
       from.size() == 1 && api.bytes != ApiFunction::absent && state_.reachable(from[0].a).size() > 1;
   forget(destination, /*withNeighbours=*/true);
   if (holdsPointers) {
-    if (api.effect == Effect::Copy && describePointer(destination).space == Space::Device)
-      copyObject(destination, source);
+    if (api.effect == Effect::Copy && describePointer(destination).space == Space::Device) {
+      const auto to = pointersIn(destination);
+      const auto isFirstElement = [&](const Value& each) {
+        return each.b == values_.child(rootPath, elementsMember) && values_.object(each.a).members.empty();
+      };
+      const std::optional<Linear> length = values_.linear(bytes);
+      if (to.size() == 1 && isFirstElement(to[0]) && isFirstElement(from[0]) && length &&
+          length == values_.linear(values_.object(from[0].a).bytes))
+        copyObject(values_.addressOf(to[0].a), values_.addressOf(from[0].a));
+      else
+        copyObject(destination, source);
+    }
     handOverContents(from[0].a);
   }
   if (!api.isAsync || api.effect != Effect::Copy) return;

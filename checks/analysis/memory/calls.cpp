@@ -11,6 +11,19 @@ constexpr int deepestCall = 24;
 constexpr uint32_t smallFunction = 600;
 constexpr uint32_t mediumFunction = 4000;
 
+/// Whether the library function walks, on the host, the range that its first arguments point to. Thrust does
+/// so for raw pointers, unless a policy comes first.
+bool walksRangeOnHost(llvm::StringRef name) {
+  return (name.consume_front("std::") || name.consume_front("thrust::")) &&
+         llvm::is_contained({"all_of",        "any_of",      "count",          "count_if",
+                             "fill",          "find",        "find_if",        "for_each",
+                             "is_sorted",     "max_element", "min_element",    "minmax_element",
+                             "none_of",       "reduce",      "reverse",        "sequence",
+                             "sort",          "stable_sort", "transform",      "transform_reduce",
+                             "inner_product", "partial_sum", "vector::assign", "vector::vector"},
+                            name);
+}
+
 } // namespace
 
 Target Interpreter::targetOf(ValueId function) {
@@ -73,6 +86,12 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
       if (values_[argument].kind == Value::Pointer || values_[argument].kind == Value::Choice)
         hostAccess(argument, how.pointeeSize, how.isWritable);
   const bool isCuda = function().callOf(op).status != 0;
+  if (const size_t first = callee.isMethod ? 1 : 0;
+      !kernel_ && arguments.size() > first + 1 && passing[first].pointeeSize != 0 &&
+      passing[first + 1].pointeeSize != 0 && walksRangeOnHost(name))
+    hostAccess(arguments[first], 1, /*writes=*/false, static_cast<int>(first));
+  // It may record an event.
+  if (isCuda) state_.set(Track::Flags, FirstUnrecordedMark, values_.constant(0));
   // A graph that allocates makes the same addresses live again each time that it runs.
   if (isGraphName(name))
     state_.clear(Track::Life, [&](ObjectId object, ValueId) { return !allocations_.contains(object); });
@@ -83,15 +102,7 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
     synchronize();
   for (const auto [argument, how] : llvm::zip(arguments, passing)) {
     const Value& value = values_[argument];
-    // A callback may run now or at any later time.
-    const bool isClosure = value.kind == Value::Pointer &&
-                           values_[read(values_.member(argument, callMember))].kind == Value::Function;
-    if (isClosure || (value.kind == Value::Function && !targetOf(argument).callee->isLibrary &&
-                      !targetOf(argument).callee->isKernel)) {
-      handOver(argument, /*mayWrite=*/true);
-      forgetGlobals();
-      synchronize();
-    }
+    noteCallbacks(argument);
     // The CUDA libraries free nothing that they are passed, but user data may come back in a callback.
     const bool isOnHost = value.kind != Value::Pointer || values_.object(value.a).space == Space::Pageable;
     if (!isCuda || (isOnHost && value.kind == Value::Pointer)) {
@@ -105,7 +116,50 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
     if (how.isWritable) forget(argument, /*withNeighbours=*/true);
     if (isCuda) markWritten(argument);
   }
+  if (isGraphName(name)) graphCall(name, arguments);
   return values_.opaque();
+}
+
+void Interpreter::graphCall(llvm::StringRef name, Arguments arguments) {
+  if (arguments.size() < 2 || name.contains("Upload")) return;
+  const bool launches = name.contains("GraphLaunch");
+  // Any other call may change what a graph does.
+  if (!launches && !name.contains("GraphInstantiate")) return graphs_.clear();
+  const auto graph = graphs_.find(state_.resolve(arguments[launches ? 0 : 1]));
+  if (graph == graphs_.end() || graph->first == undefined) return;
+  if (!launches) return void(graphs_.insert_or_assign(read(arguments[0]), graph->second));
+  for (Mark work : graph->second) {
+    work.stream = state_.resolve(arguments[1]);
+    startWork(std::move(work));
+  }
+}
+
+void Interpreter::noteCallbacks(Arguments arguments) {
+  for (const ValueId argument : arguments) {
+    const Value& value = values_[argument];
+    // A callback may run now or at any later time.
+    const bool isClosure = value.kind == Value::Pointer &&
+                           values_[read(values_.member(argument, callMember))].kind == Value::Function;
+    if (isClosure || (value.kind == Value::Function && !targetOf(argument).callee->isLibrary &&
+                      !targetOf(argument).callee->isKernel)) {
+      handOver(argument, /*mayWrite=*/true);
+      forgetGlobals();
+      synchronize();
+    }
+  }
+}
+
+/// Runs a smart pointer's deleter on a copy of the state, to see only how it would free the pointer.
+void Interpreter::tryDeleter(ValueId deleter, ValueId pointer) {
+  const Routine* routine = targetOf(deleter).routine;
+  if (kernel_ || !routine || describePointer(pointer).freed || !isWorthFollowing(*routine, pointer)) return;
+  llvm::SmallVector<ValueId, 2> arguments{pointer};
+  if (routine->function->isMethod) arguments.insert(arguments.begin(), values_.opaque());
+  State before = state_;
+  state_.clear(Track::Pending, [](ObjectId, ValueId) { return true; });
+  enter(*routine, arguments);
+  state_ = std::move(before);
+  isAlive_ = true;
 }
 
 ValueId Interpreter::unknownCall(const Op& op, Arguments arguments, bool mayUseCuda) {

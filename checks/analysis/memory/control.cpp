@@ -14,6 +14,9 @@ constexpr size_t stepBudget = 600'000;
 /// Copying or joining this many cells costs one step.
 constexpr size_t cellsPerStep = 32;
 constexpr int mostWidenings = 3;
+/// The most iterations, and steps, spent on running one loop to its end.
+constexpr int mostUnrolled = 8;
+constexpr size_t unrollingSteps = 4000;
 
 } // namespace
 
@@ -118,6 +121,8 @@ void Interpreter::runLoop(BlockId header, BlockId last) {
     return;
   }
 
+  if (testsFirst && !skipped && unroll(header, iterate)) return;
+
   const bool needsExactValues = kernel_ && kernel_->isLastThread;
   if (needsExactValues || state_.entries(Track::Life) != general.entries(Track::Life)) {
     State second = state_;
@@ -134,6 +139,27 @@ void Interpreter::runLoop(BlockId header, BlockId last) {
     runBlock(header);
     if (!iterate() || !general.widen(state_, firstNew, widened)) return;
   }
+}
+
+/// Runs the rest of a short loop whose condition is known each time. If it is no such loop, the state is
+/// kept.
+bool Interpreter::unroll(BlockId header, llvm::function_ref<bool()> iterate) {
+  if (kernel_ || isUnrolling_ || steps_ > stepLimit_ / 8) return false;
+  const llvm::SaveAndRestore unrolling(isUnrolling_, true);
+  const std::array<BlockId, 2>& successors = function().blocks[header].successors;
+  const size_t limit = steps_ + unrollingSteps;
+  State before = state_;
+  auto waiting = frame_->waiting;
+  for (const auto& [block, states] : waiting) steps_ += states.size() * before.size() / cellsPerStep;
+  for (int round = 0; round < mostUnrolled && steps_ < limit; ++round) {
+    const size_t exits = frame_->waiting[successors[1]].size();
+    runBlock(header);
+    if (frame_->waiting[successors[1]].size() > exits && !frame_->waiting[successors[0]].empty()) break;
+    if (!iterate()) return true;
+  }
+  state_ = std::move(before);
+  frame_->waiting = std::move(waiting);
+  return false;
 }
 
 void Interpreter::runBlock(BlockId block) {

@@ -74,6 +74,7 @@ private:
   ValueId enter(const Routine& routine, Arguments arguments);
   void runBlocks(BlockId first, BlockId last);
   void runLoop(BlockId header, BlockId last);
+  bool unroll(BlockId header, llvm::function_ref<bool()> iterate);
   void runBlock(BlockId block);
   void branch(BlockId block, ValueId condition);
   void leave(const Op& returning);
@@ -100,6 +101,9 @@ private:
   ValueId call(const Op& op, Arguments operands);
   bool isWorthFollowing(const Routine& callee, Arguments arguments);
   ValueId libraryCall(const Op& op, const Callee& callee, Arguments arguments);
+  void graphCall(llvm::StringRef name, Arguments arguments);
+  void noteCallbacks(Arguments arguments);
+  void tryDeleter(ValueId deleter, ValueId pointer);
   ValueId unknownCall(const Op& op, Arguments arguments, bool mayUseCuda);
   /// Code that is not followed may now free what the values lead to, and perhaps change it.
   void handOver(Arguments values, bool mayWrite);
@@ -139,6 +143,7 @@ private:
   void startWork(Mark work);
   /// Waits for `stream`, or for everything if that is undefined.
   void synchronize(ValueId stream = undefined);
+  void awaitEvent();
   void endLifetime(ObjectId object);
   void findLeaks();
   bool failureEndsProgram();
@@ -157,12 +162,16 @@ private:
   /// False once the running path has ended.
   bool isAlive_ = true;
   bool isInMain_ = false;
+  bool isUnrolling_ = false;
   Frame* frame_ = nullptr;
   KernelRun* kernel_ = nullptr;
   size_t steps_ = 0;
   size_t stepLimit_ = 0;
   llvm::DenseMap<const Global*, ValueId> globals_;
   std::deque<Mark> marks_;
+  /// The work of the running stream capture, and that of each graph by its handle.
+  std::vector<Mark> captured_;
+  std::map<ValueId, std::vector<Mark>> graphs_;
   llvm::DenseMap<ObjectId, Allocation> allocations_;
   /// Host objects that a copy of a kernel's results was aimed at, and that copy.
   llvm::DenseMap<ObjectId, std::pair<size_t, ObjectId>> awaitedResults_;

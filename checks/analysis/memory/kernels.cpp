@@ -123,7 +123,18 @@ void Interpreter::launchByApi(const Op& op, const ApiFunction& api, Arguments ar
   }
   if (arguments.size() < 6 || !function().argumentsOf(op)[1].isObject) return;
   for (const ObjectId object : reachableFrom(arguments[3])) markWritten(values_.addressOf(object));
-  launch(arguments[0], arguments[1], arguments[2], arguments[4], arguments[5], {}, {});
+  // The list holds the address of each of the kernel's arguments.
+  llvm::SmallVector<ValueId> given;
+  const Routine* kernel = targetOf(arguments[0]).routine;
+  for (uint32_t index = 0; kernel && index < kernel->function->parameterCount; ++index) {
+    const ValueId address =
+        read(values_.element(state_.resolve(arguments[3]), values_.constant(index), sizeof(void*)));
+    const ValueId value = state_.resolve(read(address));
+    const bool isKnown = values_[value].kind == Value::Pointer || values_.constantOf(value) > 0;
+    given.push_back(isKnown ? value : values_.opaque());
+  }
+  launch(arguments[0], arguments[1], arguments[2], arguments[4], arguments[5], given,
+         llvm::SmallVector<Argument>(given.size()));
 }
 
 void Interpreter::runKernel(KernelRun& run, Arguments arguments, llvm::ArrayRef<Argument> passing) {
@@ -162,6 +173,11 @@ void Interpreter::kernelAccess(const Value& pointer, int64_t bytes, bool writes)
   if (object.space == Space::DynamicShared && run.launch.sharedBytes.high == 0 &&
       !run.launch.usesMissingShared)
     run.launch.usesMissingShared = here();
+  // A pointer read from a table stands for its entries, and if all are pageable any one shows the fault.
+  if (pointer.a >= run.firstObject && !run.isLastThread && !object.members.empty() &&
+      llvm::all_of(object.members, [&](ObjectId member) { return member < run.firstObject; }) &&
+      describe(pointer.a).space == Space::Pageable)
+    return kernelAccess(values_[values_.pointerTo(object.members.front())], bytes, writes);
   if (pointer.a >= run.firstObject) return;
   const Memory memory = describe(pointer.a);
   if (run.isLastThread) {

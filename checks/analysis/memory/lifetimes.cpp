@@ -100,9 +100,9 @@ void Interpreter::apiAccess(Arguments arguments) {
 
 void Interpreter::startWork(Mark work) {
   const auto pointers = pointersIn(work.pointer);
-  if (pointers.size() != 1 || !values_.object(pointers[0].a).members.empty() ||
-      values_.constantOf(state_.get(Track::Flags, IsCapturing)) != 0)
-    return;
+  if (pointers.size() != 1 || !values_.object(pointers[0].a).members.empty()) return;
+  if (values_.constantOf(state_.get(Track::Flags, IsCapturing)) != 0)
+    return captured_.push_back(std::move(work));
   const Value& pointer = pointers[0];
   const std::optional<Linear> extent =
       values_.linear(pointer.number != undefined ? pointer.number : values_.object(pointer.a).bytes);
@@ -162,6 +162,14 @@ void Interpreter::synchronize(ValueId stream) {
         work && createdStream(work->stream) != none && createdStream(work->stream) != awaited)
       elsewhere.insert(object);
   state_.clear(Track::Pending, [&](ObjectId object, ValueId) { return !elsewhere.contains(object); });
+}
+
+/// No event stands for work that began after the last one was recorded.
+void Interpreter::awaitEvent() {
+  const int64_t first = values_.constantOf(state_.get(Track::Flags, FirstUnrecordedMark)).value_or(0) - 1;
+  state_.clear(Track::Pending, [&](ObjectId, ValueId work) {
+    return first < 0 || values_[work].kind != Value::Mark || values_[work].number < first;
+  });
 }
 
 void Interpreter::endLifetime(ObjectId variable) {

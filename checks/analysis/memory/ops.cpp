@@ -56,9 +56,20 @@ ValueId Interpreter::execute(const Op& op) {
       state_.fill(placeOf(pointers[0]), values_.constant(0));
     break;
   case OpKind::Forget: forget(in[0], false); break;
-  case OpKind::Release: handOver(in[0], /*mayWrite=*/op.number == 0); break;
+  case OpKind::Release:
+    // A second operand is the deleter of the smart pointer that takes it over.
+    if (in.size() == 2) tryDeleter(in[1], in[0]);
+    handOver(in[0], /*mayWrite=*/op.number == 0);
+    break;
   case OpKind::EndLifetime: endLifetime(values_[in[0]].a); break;
-  case OpKind::Delete: deallocate(in[0], Family::New, /*waits=*/false); break;
+  case OpKind::Delete:
+    // With a Family for its number, a smart pointer will free it as such, but not yet.
+    if (op.number == 0)
+      deallocate(in[0], Family::New, /*waits=*/false);
+    else if (const Memory memory = describePointer(in[0]); !kernel_ && !memory.freed)
+      events_.deallocations.push_back(
+          {.trace = trace(), .family = static_cast<Family>(op.number), .memory = memory});
+    break;
   case OpKind::Binary:
     if (kernel_ && op.operation == Operator::Less) noteGuard(op, in[0], in[1]);
     return values_.binary(op.operation, in[0], in[1], function().operand(op, 0).type);

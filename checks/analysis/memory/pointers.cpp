@@ -113,6 +113,8 @@ std::optional<ValueId> Values::pointerArithmetic(Operator operation, ValueId lef
     const auto isOne = [&](const Value& each) {
       return objects_[each.a].exists && objects_[each.a].members.empty();
     };
+    if (b.kind == Value::Pointer && a.a == b.a && isOne(a) && constantOf(a.c) && constantOf(b.c))
+      return constant(constantOf(a.c) != constantOf(b.c) ? 1 : 0);
     const bool differ = b.kind == Value::Pointer && a.a != b.a && isOne(a) && isOne(b);
     return differ ? std::optional(constant(1)) : std::nullopt;
   }

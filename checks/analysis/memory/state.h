@@ -24,7 +24,8 @@ enum class Track : uint8_t {
   Flags,
 };
 
-enum Flag : uint8_t { GlobalsEpoch, HasFailed, IsCapturing };
+/// `FirstUnrecordedMark` is one more than the number of marks when an event was last recorded.
+enum Flag : uint8_t { GlobalsEpoch, HasFailed, IsCapturing, FirstUnrecordedMark };
 
 /// All that is known at one point, on all the paths that lead there.
 class State {

@@ -16,11 +16,14 @@ void run(CheckContext& context) {
                   "release it on every path, or hand it to an owner such as std::unique_ptr with a deleter");
     if (owner != chain.begin()) addNote(finding, leak.trace.site.location(), "it is made by this call");
     const OpKind kind = leak.lost.get().kind;
-    if (kind == OpKind::Return)
-      addNote(finding, leak.lost.location(), "the last pointer to it is lost on this return");
+    const bool leaves = kind == OpKind::Return || kind == OpKind::Abort;
+    if (leaves)
+      addNote(
+          finding, leak.lost.location(),
+          text("the last pointer to it is lost on this {0}", kind == OpKind::Return ? "return" : "throw"));
     else
       addNote(finding, leak.lost.location(), "the last pointer to it is overwritten here");
-    if (kind != OpKind::Return && kind != OpKind::Call)
+    if (!leaves && kind != OpKind::Call)
       finding.message = text("{0} made here is not released before the next iteration, so it leaks",
                              familyName(leak.family));
     context.report(std::move(finding));
@@ -54,7 +57,8 @@ cudaError_t warmUp(size_t bytes) {
 
 A leak is reported when the last pointer goes out of scope or is overwritten. It stays quiet for what `main` still
 holds when it returns, for a failure that the callers answer by ending the program, and for a pointer that is stored
-where other code can see it or is passed to code that is not in sight.
+where other code can see it or is passed to code that is not in sight. A `throw` counts only if a caller catches it and
+carries on.
 )",
     .run = run,
 });

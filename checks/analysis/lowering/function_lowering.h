@@ -120,10 +120,13 @@ private:
   std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const CallParts& parts);
   /// Lets the deleter of the smart pointer that takes over `pointer` be judged against it.
   void nameDeleter(const clang::CXXRecordDecl& owner, OpId pointer, const CallParts& parts);
-  /// Frees what the object at `address` holds, if it is a std::unique_ptr with a deleter of the project's.
+  /// Frees what the object at `address` holds, if it is a std::unique_ptr and the project's code does that.
   void runDeleter(OpId address, const clang::CXXRecordDecl& owner, clang::SourceRange where);
-  /// Refers to the call operators of the function objects that library code is given.
-  void nameCallOperators(const CallParts& parts);
+  /// Refers to what library code may call: its operands' call operators, and the constructors of what it
+  /// makes.
+  void nameCallbacks(const CallParts& parts);
+  /// std::make_unique or std::make_shared of one of the project's classes.
+  std::optional<OpId> makeObject(const CallParts& parts);
   std::optional<OpId> makeTuple(OpId address, const CallParts& parts, size_t first);
   std::optional<OpId> functionWrapperMethod(const CallParts& parts);
   /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.

@@ -101,11 +101,43 @@ ArrayRef<TemplateArgument> tupleElements(QualType type) {
   return llvm::any_of(elements, isReference) ? ArrayRef<TemplateArgument>() : elements;
 }
 
+/// The written constructors that can take `count` arguments, those that copy or move aside.
+SmallVector<const CXXConstructorDecl*, 2> constructorsTaking(QualType type, size_t count) {
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  SmallVector<const CXXConstructorDecl*, 2> found;
+  if (!record || !record->hasDefinition()) return found;
+  llvm::copy_if(record->getDefinition()->ctors(), std::back_inserter(found),
+                [&](const CXXConstructorDecl* each) {
+                  return each->isUserProvided() && !each->isCopyOrMoveConstructor() &&
+                         each->getMinRequiredArguments() <= count && count <= each->getNumParams();
+                });
+  return found;
+}
+
+/// Whether the class has a constructor template, or may allocate its objects in its own way.
+bool hasOtherWaysToBeMade(const CXXRecordDecl& record) {
+  const auto allocates = [](const CXXRecordDecl* each) {
+    return !each->lookup(each->getASTContext().DeclarationNames.getCXXOperatorName(OO_New)).empty();
+  };
+  return allocates(&record) || !record.forallBases(std::not_fn(allocates)) ||
+         record.hasInheritedConstructor() || llvm::any_of(record.decls(), [](const Decl* decl) {
+           return isa<FunctionTemplateDecl>(decl) && isa<CXXConstructorDecl>(decl->getAsFunction());
+         });
+}
+
 Symbol tupleMember(size_t index) { return symbolOf("#" + std::to_string(index)); }
 
 } // namespace
 
-void FunctionLowering::nameCallOperators(const CallParts& parts) {
+void FunctionLowering::nameCallbacks(const CallParts& parts) {
+  const std::string name = methodName(*parts.callee);
+  const auto* member = dyn_cast<CXXMethodDecl>(parts.callee);
+  if (const CXXRecordDecl* holder =
+          member ? member->getParent() : parts.expression->getType()->getAsCXXRecordDecl();
+      holder && isOneOf(name, {"make_unique", "make_shared", "emplace", "emplace_back", "emplace_front"}))
+    for (const CXXConstructorDecl* constructor :
+         constructorsTaking(typeArgument(*holder, 0), parts.values.size() - (member ? 1 : 0)))
+      if (!unit_.isLibrary(*constructor)) build_.add(OpKind::Unknown, functionAddress(*constructor));
   for (const Expr* operand : parts.expressions) {
     const CXXRecordDecl* record = operand ? operand->getType()->getAsCXXRecordDecl() : nullptr;
     // A plain lambda's closure already refers to its body.
@@ -143,16 +175,59 @@ void FunctionLowering::runDeleter(OpId address, const CXXRecordDecl& owner, Sour
   if (owner.getName() != "unique_ptr" || !owner.isInStdNamespace()) return;
   const QualType type = typeArgument(owner, 1);
   const FunctionDecl* deleter = statelessDeleter(type);
+  const QualType item = typeArgument(owner, 0);
+  if (const CXXRecordDecl* record =
+          className(type) == "std::default_delete" ? item->getAsCXXRecordDecl() : nullptr) {
+    // A virtual destructor may be that of a derived class.
+    const CXXDestructorDecl* destructor = record->hasDefinition() ? record->getDestructor() : nullptr;
+    deleter = destructor && destructor->isUserProvided() && !destructor->isVirtual() ? destructor : nullptr;
+  }
   if (!deleter || unit_.isLibrary(*deleter)) return;
   const OpId pointer = build_.load(address, pointerType, 8);
   const Label holds = build_.newLabel();
   const Label done = build_.newLabel();
   build_.branch(pointer, holds, done);
   build_.place(holds);
-  emitCall(OpKind::Call, functionAddress(*deleter),
-           {.expressions = {nullptr, nullptr}, .values = {build_.unknown(), pointer}}, {}, where);
+  if (isa<CXXDestructorDecl>(deleter))
+    destroy(pointer, item, where);
+  else
+    emitCall(OpKind::Call, functionAddress(*deleter),
+             {.expressions = {nullptr, nullptr}, .values = {build_.unknown(), pointer}}, {}, where);
   build_.place(done);
   build_.store(address, build_.constant(0, pointerType), 8);
+}
+
+std::optional<OpId> FunctionLowering::makeObject(const CallParts& parts) {
+  const CXXRecordDecl* owner = parts.expression->getType()->getAsCXXRecordDecl();
+  const QualType type = owner ? typeArgument(*owner, 0) : QualType();
+  const auto constructors = constructorsTaking(type, parts.values.size());
+  if (parts.result == none || constructors.size() != 1) return std::nullopt;
+  const CXXConstructorDecl& constructor = *constructors.front();
+  if (unit_.isLibrary(constructor) || constructor.getNumParams() != parts.values.size() ||
+      hasOtherWaysToBeMade(*constructor.getParent()))
+    return std::nullopt;
+  // Conversions happen inside the library, so only those between scalars are followed.
+  for (const auto [parameter, given] : llvm::zip(constructor.parameters(), parts.expressions)) {
+    const QualType wanted = parameter->getType();
+    const bool fits =
+        wanted->isReferenceType()
+            ? unit_.context().hasSameUnqualifiedType(wanted.getNonReferenceType(), given->getType())
+            : wanted->isScalarType() && given->getType()->isScalarType();
+    if (!fits) return std::nullopt;
+  }
+  const OpId object = build_.add(OpKind::New, build_.constant(unit_.sizeOf(type), sizeType), 0, pointerType,
+                                 span(*parts.expression));
+  CallParts inner{.expressions = {nullptr}, .values = {object}};
+  for (const auto [index, parameter] : llvm::enumerate(constructor.parameters())) {
+    const QualType wanted = parameter->getType();
+    OpId value = wanted->isReferenceType() ? parts.values[index] : scalarOperand(parts, index);
+    if (wanted->isIntegerType()) value = build_.convert(value, unit_.scalarType(wanted));
+    inner.expressions.push_back(parts.expressions[index]);
+    inner.values.push_back(value);
+  }
+  emitCall(OpKind::Call, functionAddress(constructor), inner, {}, parts.expression->getSourceRange());
+  build_.add(OpKind::Release, object, 1);
+  return deliver(parts, object);
 }
 
 std::optional<OpId> FunctionLowering::makeTuple(OpId address, const CallParts& parts, size_t first) {
@@ -249,6 +324,8 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
 std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const CallParts& parts) {
   const size_t count = parts.values.size();
   const ScalarType type = unit_.scalarType(parts.expression->getType());
+  if (isOneOf(name, {"std::make_unique", "std::make_shared"}))
+    if (const std::optional<OpId> made = makeObject(parts)) return made;
   if (count == 0) return std::nullopt;
   if (count == 1 &&
       isOneOf(name, {"std::move", "std::forward", "std::addressof", "std::as_const", "std::launder"}))

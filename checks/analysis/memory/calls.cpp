@@ -100,14 +100,17 @@ ValueId Interpreter::libraryCall(const Op& op, const Callee& callee, Arguments a
   if ((isCuda && !isRuntimeName(name)) || name.starts_with("thrust::") || name.starts_with("at::") ||
       name.starts_with("c10::") || name.starts_with("rmm::"))
     synchronize();
+  const bool callsBack = noteCallbacks(arguments);
   for (const auto [argument, how] : llvm::zip(arguments, passing)) {
     const Value& value = values_[argument];
-    noteCallbacks(argument);
     // The CUDA libraries free nothing that they are passed, but user data may come back in a callback.
     const bool isOnHost = value.kind != Value::Pointer || values_.object(value.a).space == Space::Pageable;
     if (!isCuda || (isOnHost && value.kind == Value::Pointer)) {
       // A method changes its own object, and leaves what that only refers to alone.
-      const bool reachesDeep = how.isWritable && !isCuda && !callee.isMethod && !name.contains("::");
+      const bool sharesObject =
+          how.className == symbolOf("shared_ptr") || how.className == symbolOf("reference_wrapper");
+      const bool reachesDeep = sharesObject || (how.isWritable && !isCuda &&
+                                                (callsBack || (!callee.isMethod && !name.contains("::"))));
       if (reachesDeep)
         for (const ObjectId inner : reachableFrom(argument))
           if (value.kind != Value::Pointer || inner != value.a) forget(values_.addressOf(inner), false);
@@ -134,7 +137,8 @@ void Interpreter::graphCall(llvm::StringRef name, Arguments arguments) {
   }
 }
 
-void Interpreter::noteCallbacks(Arguments arguments) {
+bool Interpreter::noteCallbacks(Arguments arguments) {
+  bool isFound = false;
   for (const ValueId argument : arguments) {
     const Value& value = values_[argument];
     // A callback may run now or at any later time.
@@ -145,8 +149,10 @@ void Interpreter::noteCallbacks(Arguments arguments) {
       handOver(argument, /*mayWrite=*/true);
       forgetGlobals();
       synchronize();
+      isFound = true;
     }
   }
+  return isFound;
 }
 
 /// Runs a smart pointer's deleter on a copy of the state, to see only how it would free the pointer.

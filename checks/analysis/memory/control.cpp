@@ -181,6 +181,40 @@ void Interpreter::runBlock(BlockId block) {
     branch(block, frame_->results[function().operandsOf(last)[0]]);
   else if (last.kind == OpKind::Return)
     leave(last);
+  else if (throwsToSurvivor(block))
+    unwind();
+}
+
+/// Whether the block throws out of its function, to a caller that catches and carries on.
+bool Interpreter::throwsToSurvivor(BlockId block) {
+  const Block& ops = function().blocks[block];
+  // A throw releases its operand, which a call that does not return does not.
+  if (kernel_ || allocations_.empty() || ops.end - ops.begin < 2 ||
+      function().terminator(block).kind != OpKind::Abort ||
+      function().ops[ops.end - 2].kind != OpKind::Release ||
+      llvm::any_of(function().blocks, [](const Block& each) { return each.isHandler; }))
+    return false;
+  for (const Frame* caller = frame_->caller; caller; caller = caller->caller) {
+    const Function& outer = *caller->routine.function;
+    const BlockId call = outer.blockOf(caller->op);
+    // A try statement starts with a branch to each handler, and these follow its body.
+    for (BlockId start = call; start-- > 0;)
+      if (const BlockId handler = outer.blocks[start].successors[1];
+          handler != none && handler > call && outer.blocks[handler].isHandler)
+        return !analyses_.get<FailurePaths>().fails(caller->routine, handler);
+  }
+  return false;
+}
+
+/// Loses the function's plain pointers. Objects may have destructors, so what they lead to is kept.
+void Interpreter::unwind() {
+  if (values_.constantOf(state_.get(Track::Flags, HasFailed)) != 0) return;
+  llvm::SmallDenseSet<ObjectId> pointers;
+  for (const auto [address, declared] : llvm::zip(frame_->variables, function().variables))
+    if (address != undefined && declared.type == pointerType) pointers.insert(values_[address].a);
+  state_.forEachLink([&](ObjectId, ObjectId pointee) { pointers.erase(pointee); });
+  state_.drop([&](ObjectId object) { return pointers.contains(object); });
+  findLeaks();
 }
 
 void Interpreter::branch(BlockId block, ValueId condition) {
@@ -192,7 +226,8 @@ void Interpreter::branch(BlockId block, ValueId condition) {
   const auto isFollowed = [&](BlockId next) {
     // What a catch clause finds depends on where the exception came from, which is not followed.
     return !function().blocks[next].isHandler &&
-           (!failures.dies(frame_->routine, next) || failures.dies(frame_->routine, 0));
+           (!failures.dies(frame_->routine, next) || failures.dies(frame_->routine, 0) ||
+            (next != FailurePaths::failureEdge(function(), block) && throwsToSurvivor(next)));
   };
   for (const bool holds : {true, false}) {
     const BlockId next = successors[holds ? 0 : 1];

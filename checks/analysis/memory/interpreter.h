@@ -77,6 +77,8 @@ private:
   bool unroll(BlockId header, llvm::function_ref<bool()> iterate);
   void runBlock(BlockId block);
   void branch(BlockId block, ValueId condition);
+  bool throwsToSurvivor(BlockId block);
+  void unwind();
   void leave(const Op& returning);
   bool resume(BlockId block);
   void send(BlockId block, State state);
@@ -102,7 +104,8 @@ private:
   bool isWorthFollowing(const Routine& callee, Arguments arguments);
   ValueId libraryCall(const Op& op, const Callee& callee, Arguments arguments);
   void graphCall(llvm::StringRef name, Arguments arguments);
-  void noteCallbacks(Arguments arguments);
+  /// True if there is one among the arguments.
+  bool noteCallbacks(Arguments arguments);
   void tryDeleter(ValueId deleter, ValueId pointer);
   ValueId unknownCall(const Op& op, Arguments arguments, bool mayUseCuda);
   /// Code that is not followed may now free what the values lead to, and perhaps change it.

@@ -241,6 +241,12 @@ TEST_F(Precompiling, AHeadersMacroIsUndefinedBeforeItsInclude) {
         holds("!EARLY"));
 }
 
+TEST_F(Precompiling, AHeadersNamesAreFreeBeforeItsInclude) {
+  expectMarkedFindings("const int LIB_VERSION = 1;\n#include <boost/lib.h>\n");
+  expectMarkedFindings(
+      "#define libFunction renamed\n#include <boost/lib.h>\nint use() { return renamed(); }\n");
+}
+
 TEST_F(Precompiling, ARemovedIncludeIsGone) {
   const std::string use = "int use() { return libFunction(); }";
   expectMarkedFindings("#include <boost/lib.h>\n" + use + "\n");

@@ -19,6 +19,17 @@ TEST(Dialect, ANewerStandardIsTriedWhenNoCommandNamesOne) {
               testing::Contains("a.cu:1 incomplete-analysis"));
 }
 
+TEST(Dialect, AnExtensionWithNoCommandIsReadWithAndWithoutPyTorchsMacros) {
+  const Scratch scratch;
+  scratch.write("../site-packages/torch/include/ATen/ATen.h", "#pragma once\n");
+  const std::string start = "#include <ATen/ATen.h>\n#include <cuda_fp16.h>\n";
+  scratch.write("own.cu",
+                start + "__device__ bool operator==(const __half&, const __half&) { return true; }\n");
+  scratch.write("toolkits.cu", start + "__device__ bool same(__half a, __half b) { return a + b == b; }\n");
+  EXPECT_THAT(scratch.findings({"--extra-arg=-I" + scratch.path("../site-packages/torch/include")}),
+              testing::IsEmpty());
+}
+
 TEST(Dialect, AFolderFoundInTheTreeIsTheProjectsButShadowsNoToolkitHeader) {
   const Scratch scratch;
   scratch.write(".git/HEAD", "");

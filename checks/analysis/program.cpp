@@ -183,12 +183,12 @@ bool Program::hasUsedTwin(const Routine& routine) const {
   return usedDefinitions_.contains(definitionKey(routine));
 }
 
-const Routine& Program::asDeviceSees(const Routine& kernel) const {
-  if (!kernel.unit->hasDeviceView) return kernel;
-  const LinkedUnit& view = *std::next(kernel.unit);
+const Routine& Program::asDeviceSees(const Routine* kernel) const {
+  if (!kernel->unit->hasDeviceView) return *kernel;
+  const LinkedUnit& view = *std::next(kernel->unit);
   const std::vector<Function>& functions = view.facts->functions;
-  const auto twin = std::ranges::find(functions, kernel.function->instance, &Function::instance);
-  return twin == functions.end() ? kernel
+  const auto twin = std::ranges::find(functions, kernel->function->instance, &Function::instance);
+  return twin == functions.end() ? *kernel
                                  : routines_[linksOf(view).firstRoutine + (twin - functions.begin())];
 }
 

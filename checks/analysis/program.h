@@ -104,7 +104,7 @@ public:
     return linksOf(unit).hasMain || linksOf(unit).isInExecutable;
   }
   /// The kernel as the device sees it, if its unit was parsed that way too; else the kernel itself.
-  [[nodiscard]] const Routine& asDeviceSees(const Routine& kernel) const;
+  [[nodiscard]] const Routine& asDeviceSees(const Routine* kernel) const;
   /// Null if the unit has none.
   [[nodiscard]] const Routine* initializerOf(const LinkedUnit& unit) const;
   /// The same for every unit that names the variable.

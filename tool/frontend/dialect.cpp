@@ -34,11 +34,21 @@ bool isThirdParty(llvm::StringRef folder, llvm::StringRef file) {
                                                                         : folder);
 }
 
-/// PyTorch's extension builder picks the standard that its headers demand. They take too long to parse twice.
-bool namesRecentTorch(llvm::StringRef flag) {
-  if (!flag.consume_front("-isystem")) return false;
-  const auto header = llvm::MemoryBuffer::getFile(flag + "/ATen/ATen.h");
-  return header && (*header)->getBuffer().contains("C++20");
+void guessMissingFlags(const CompileCommand& command, Dialect& dialect) {
+  std::vector<std::string> standard;
+  if (llvm::is_contained(command.parseFlags, "-std=gnu++17")) standard = {"-std=gnu++20"};
+  dialect.secondGuess = standard;
+  for (llvm::StringRef flag : dialect.libraryFlags) {
+    if (!flag.consume_front("-isystem")) continue;
+    const auto torch = llvm::MemoryBuffer::getFile(flag + "/ATen/ATen.h");
+    if (!torch) continue;
+    // PyTorch's extension builder picks the standard that its headers demand, and defines these macros,
+    // which many extensions undefine again.
+    if ((*torch)->getBuffer().contains("C++20")) llvm::append_range(dialect.libraryFlags, standard);
+    dialect.secondGuess = {"-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF_CONVERSIONS__",
+                           "-D__CUDA_NO_HALF2_OPERATORS__", "-D__CUDA_NO_BFLOAT16_CONVERSIONS__"};
+    return;
+  }
 }
 
 void addNvccMacros(const CompileCommand& command, Capability architecture, Dialect& dialect) {
@@ -86,12 +96,7 @@ Dialect dialectOf(const CompileCommand& command, Capability architecture) {
     else
       dialect.libraryFlags.push_back(flag);
   }
-  dialect.guessesStandard = command.guessed && command.language != Language::C &&
-                            llvm::is_contained(command.parseFlags, "-std=gnu++17");
-  if (dialect.guessesStandard && llvm::any_of(dialect.libraryFlags, namesRecentTorch)) {
-    dialect.libraryFlags.emplace_back(newerStandard);
-    dialect.guessesStandard = false;
-  }
+  if (command.guessed && command.language != Language::C) guessMissingFlags(command, dialect);
   for (const std::string& folder : dialect.toolkitDirs) dialect.libraryFlags.push_back("-isystem" + folder);
   return dialect;
 }

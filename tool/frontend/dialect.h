@@ -19,13 +19,11 @@ struct Dialect {
   ToolkitVersion toolkit;
   /// The project is built by Clang, which allows overloading on __host__ and __device__.
   bool isClangCuda = false;
-  /// No command names the C++ standard, so a newer one is tried if the default does not do.
-  bool guessesStandard = false;
+  /// Flags to try if the file has no command and does not compile without them.
+  std::vector<std::string> secondGuess;
   /// The build's virtual architectures, ascending.
   std::vector<Capability> architectures;
 };
-
-inline constexpr const char* newerStandard = "-std=gnu++20";
 
 /// With an `architecture`, the file is read as the device sees it.
 Dialect dialectOf(const CompileCommand& command, Capability architecture = 0);

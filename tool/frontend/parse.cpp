@@ -162,11 +162,10 @@ std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources
                        collector.errors.empty() ? "Clang could not start" : collector.errors.front().message);
   if (defersBodies != attempt.defersBodies) return parseWith(dialect, attempt, sources);
   if (addRegions) addRegions(parsed.unit);
-  if (dialect.guessesStandard && hasOddError) {
-    Dialect newer = dialect;
-    newer.guessesStandard = false;
-    newer.libraryFlags.emplace_back(newerStandard);
-    if (std::optional<Parsed> second = parseWith(newer, {}, sources); second->unit.problems.empty())
+  if (!dialect.secondGuess.empty() && hasOddError) {
+    Dialect other = dialect;
+    llvm::append_range(other.libraryFlags, std::exchange(other.secondGuess, {}));
+    if (std::optional<Parsed> second = parseWith(other, {}, sources); second->unit.problems.empty())
       return second;
   }
   return parsed;

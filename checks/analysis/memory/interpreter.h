@@ -62,6 +62,8 @@ private:
     std::array<ValueId, 12> builtins{};
     /// A pointer to each of the host's objects that it uses, and whether it writes there.
     std::map<ObjectId, std::pair<ValueId, bool>> used;
+    /// What its arguments are sure to point to.
+    llvm::SmallVector<ObjectId> given;
     /// It waits for the host to change one of them.
     bool polls = false;
     /// The highest element that the last thread touches.

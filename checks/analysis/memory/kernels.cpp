@@ -69,7 +69,7 @@ void Interpreter::launch(ValueId kernel, ValueId grid, ValueId block, ValueId sh
   });
   if (target.routine) {
     const CallSummaries::Summary& summary =
-        analyses_.get<CallSummaries>().of(program_.asDeviceSees(*target.routine));
+        analyses_.get<CallSummaries>().of(program_.asDeviceSees(target.routine));
     if (isSuspect || (summary.usesDynamicShared && event.sharedBytes.high == 0))
       runKernel(run, arguments, passing);
     for (const auto& [object, use] : std::exchange(run.used, {}))
@@ -150,6 +150,7 @@ void Interpreter::runKernel(KernelRun& run, Arguments arguments, llvm::ArrayRef<
   run.firstObject = values_.objectCount();
   llvm::SmallVector<ValueId> copies(arguments);
   for (const auto [argument, how] : llvm::zip(copies, passing)) {
+    if (values_[argument].kind == Value::Pointer) run.given.push_back(values_[argument].a);
     if (!how.isObject) continue;
     const ValueId copy = values_.addressOf(values_.addObject({}));
     copyObject(copy, std::exchange(argument, copy));
@@ -159,7 +160,7 @@ void Interpreter::runKernel(KernelRun& run, Arguments arguments, llvm::ArrayRef<
     const llvm::SaveAndRestore current(kernel_, &run);
     const llvm::SaveAndRestore steps(steps_, size_t{0});
     const llvm::SaveAndRestore limit(stepLimit_, kernelSteps);
-    enter(program_.asDeviceSees(*run.launch.definition), copies);
+    enter(program_.asDeviceSees(run.launch.definition), copies);
     used = steps_;
   }
   steps_ += used;

@@ -65,9 +65,10 @@ void Interpreter::markWritten(ValueId pointer, bool byKernel) {
 void Interpreter::hostAccess(ValueId address, int64_t bytes, bool writes, int argument) {
   const auto pointers = pointersIn(address);
   if (kernel_) {
-    // Where threads choose between pointers, some use each. The last thread's run needs to be certain.
-    if (pointers.size() == 1 || !kernel_->isLastThread)
-      for (const Value& pointer : pointers) kernelAccess(pointer, bytes, writes);
+    // Where threads choose between arguments, some use each. What the host chose between is not known.
+    for (const Value& pointer : pointers)
+      if (pointers.size() == 1 || (!kernel_->isLastThread && llvm::is_contained(kernel_->given, pointer.a)))
+        kernelAccess(pointer, bytes, writes);
     return;
   }
   if (writes) markWritten(address);

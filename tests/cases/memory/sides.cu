@@ -38,6 +38,8 @@ void kernels() {
   adds<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
   onlyOnDevice<<<1, 1>>>(stack); // expect: host-pointer-to-kernel
   either<<<1, 8>>>(device, stack); // expect: host-pointer-to-kernel
+  either<<<1, 8>>>(device, rand() ? device : stack);
+  byValue<<<1, 1>>>({rand() ? device : stack, 1});
   byValue<<<1, 1>>>({device, 1});
   byValue<<<1, 1>>>({stack, 1}); // expect: host-pointer-to-kernel
   each<<<1, 1>>>([=] __device__(int i) { device[i] = stack[i]; });

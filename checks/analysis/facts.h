@@ -334,6 +334,7 @@ struct Problem {
   Span span;
   std::string message;
   std::string help;
+  bool isInDeviceCode = false;
 };
 
 struct SourceFile {

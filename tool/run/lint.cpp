@@ -102,7 +102,9 @@ private:
       const auto needsIt = [&](const Check& check) {
         return check.readsDeviceCode && settings.enables(check.name);
       };
-      if (llvm::none_of(allChecks(), needsIt) || !chooser.needsDeviceView(hostViews_[unit]->unit))
+      const Unit& hostView = hostViews_[unit]->unit;
+      const bool isChecked = llvm::any_of(allChecks(), needsIt) && chooser.needsDeviceView(hostView);
+      if (!isChecked && !device::failsOnlyInDeviceCode(hostView))
         deviceViews_[unit].reset();
       else if (!deviceViews_[unit])
         units.push_back(unit);
@@ -113,8 +115,10 @@ private:
   void describeFiles() {
     std::map<std::string, FileResult> files;
     for (const size_t unit : requested_) {
-      const bool deviceIsWorse = hostViews_[unit]->unit.problems.empty() && deviceViews_[unit];
-      const Parsed& parsed = deviceIsWorse ? *deviceViews_[unit] : *hostViews_[unit];
+      const Unit& hostView = hostViews_[unit]->unit;
+      const bool deviceDecides =
+          deviceViews_[unit] && (hostView.problems.empty() || device::failsOnlyInDeviceCode(hostView));
+      const Parsed& parsed = deviceDecides ? *deviceViews_[unit] : *hostViews_[unit];
       auto& [file, status, errors] = files[fileOf(unit)];
       file = fileOf(unit);
       errors += parsed.unit.problems.size();

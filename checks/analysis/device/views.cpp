@@ -45,6 +45,10 @@ llvm::StringRef textOf(Sources& sources, const Unit& unit, Span span) {
   return sources.read(unit.files[span.file].path).value_or("").slice(span.begin, span.end);
 }
 
+bool failsOnlyInDeviceCode(const Unit& hostView) {
+  return !hostView.problems.empty() && llvm::all_of(hostView.problems, std::mem_fn(&Problem::isInDeviceCode));
+}
+
 bool DeviceViewChooser::needsDeviceView(const Unit& hostView) {
   if (!hostView.hasDeviceCode &&
       llvm::none_of(hostView.architecture.regions,

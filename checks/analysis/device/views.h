@@ -16,6 +16,9 @@ namespace cuda_tidy::device {
 /// The functions of a host view that the device may see differently, themselves or in what they call.
 llvm::BitVector functionsThatDiffer(const Unit& unit);
 
+/// Such code may use what is declared only for the device, so the device's view decides whether it compiles.
+bool failsOnlyInDeviceCode(const Unit& hostView);
+
 /// A device view comes straight after its host view among the program's units.
 inline const LinkedUnit& hostViewOf(const LinkedUnit& unit) { return *(&unit - (unit.isDeviceView ? 1 : 0)); }
 

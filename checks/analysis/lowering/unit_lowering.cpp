@@ -336,6 +336,8 @@ void UnitLowering::collect(const Decl& decl) {
   } else if (const auto* function = dyn_cast<FunctionDecl>(&decl)) {
     if (!(function->doesThisDeclarationHaveABody() || function->hasSkippedBody()) || function->isDefaulted())
       return;
+    if (sideOf(*function) == Side::Kernel || sideOf(*function) == Side::Device)
+      deviceFunctions_.push_back(function);
     if (sideOf(*function) != Side::Kernel && deferred_.canWait(*function)) return;
     if (!function->isTemplated())
       callee(*function);
@@ -389,8 +391,17 @@ Unit UnitLowering::run() {
     if (!instanceCounts_.contains(pattern->getCanonicalDecl())) callee(*pattern);
   lowerScheduled();
 
-  for (const ParseError& error : errors_)
-    unit_.problems.push_back({.span = span(error.location), .message = error.message, .help = error.help});
+  for (const ParseError& error : errors_) {
+    const auto holdsIt = [&](const FunctionDecl* function) {
+      const CharSourceRange range = sources_.getExpansionRange(function->getSourceRange());
+      return range.getBegin() <= error.location && error.location <= range.getEnd();
+    };
+    unit_.problems.push_back(
+        {.span = span(error.location),
+         .message = error.message,
+         .help = error.help,
+         .isInDeviceCode = error.help.empty() && llvm::any_of(deviceFunctions_, holdsIt)});
+  }
   findCheckers(*this);
   return std::move(unit_);
 }

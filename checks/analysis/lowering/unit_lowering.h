@@ -75,6 +75,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl*, size_t> instanceCounts_;
   std::deque<std::pair<const clang::FunctionDecl*, uint32_t>> scheduled_;
   std::vector<const clang::FunctionDecl*> patterns_;
+  std::vector<const clang::FunctionDecl*> deviceFunctions_;
   std::vector<const clang::VarDecl*> initializedGlobals_;
 };
 

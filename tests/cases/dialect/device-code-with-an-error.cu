@@ -1,0 +1,3 @@
+__global__ void copy(const float* from, float* to) {
+  *to = load(from); // expect: incomplete-analysis
+}

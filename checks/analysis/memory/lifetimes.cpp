@@ -65,10 +65,16 @@ void Interpreter::markWritten(ValueId pointer, bool byKernel) {
 void Interpreter::hostAccess(ValueId address, int64_t bytes, bool writes, int argument) {
   const auto pointers = pointersIn(address);
   if (kernel_) {
-    // Where threads choose between arguments, some use each. What the host chose between is not known.
+    if (pointers.size() != 1 && kernel_->isLastThread) return;
+    const auto isPageable = [&](const Value& each) {
+      return each.a < kernel_->firstObject && describe(each.a).space == Space::Pageable;
+    };
+    // It does not matter which of several pointers is used, if the kernel can use none of them.
+    if (pointers.size() == 1 || (!pointers.empty() && llvm::all_of(pointers, isPageable)))
+      return kernelAccess(pointers[0], bytes, writes);
+    // Where threads choose between arguments, some use each. What the host chose is not known.
     for (const Value& pointer : pointers)
-      if (pointers.size() == 1 || (!kernel_->isLastThread && llvm::is_contained(kernel_->given, pointer.a)))
-        kernelAccess(pointer, bytes, writes);
+      if (llvm::is_contained(kernel_->given, pointer.a)) kernelAccess(pointer, bytes, writes);
     return;
   }
   if (writes) markWritten(address);

@@ -37,7 +37,7 @@ cudaError_t onTheHost(const Tensor& any) {
   LAUNCH(torch::zeros(4).to(any.device()));
   LAUNCH(torch::zeros(4, any.options()));
   LAUNCH(torch::empty_like(any));
-  LAUNCH(torch::empty(4, at::unknown_op(any).options()));
+  LAUNCH(torch::zeros(4, at::unknown_op(any).options()));
   // A kernel can use pinned memory.
   LAUNCH(torch::zeros(4).pin_memory());
   LAUNCH(torch::zeros(4, torch::TensorOptions().pinned_memory(true)));

@@ -148,6 +148,9 @@ void FunctionLowering::nameCallbacks(const CallParts& parts) {
 }
 
 void FunctionLowering::nameDeleter(const CXXRecordDecl& owner, OpId pointer, const CallParts& parts) {
+  // The deleter never sees a pointer that is taken back, and any pointer of this type may be.
+  if (llvm::any_of(owner.lookup(&unit_.context().Idents.get("release")), std::mem_fn(&Decl::isReferenced)))
+    return;
   const Expr* given = parts.values.size() > 2 ? parts.expressions[2] : nullptr;
   const QualType type = given ? given->getType() : typeArgument(owner, 1);
   const auto willFree = [&](Family family) {

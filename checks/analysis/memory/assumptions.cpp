@@ -20,6 +20,15 @@ int64_t boundProduct(int64_t a, int64_t b, int64_t open) {
   return isBounded(a) && isBounded(b) ? llvm::checkedMul(a, b).value_or(open) : open;
 }
 
+bool isOpen(Range range) { return !isBounded(range.low) && !isBounded(range.high); }
+
+/// Whether an operation's result can have a bound, given its first operand.
+bool mayBeBounded(Operator operation, Range a) {
+  if (operation == Operator::Multiply || operation == Operator::Divide) return a.low >= 0;
+  return operation == Operator::Add ? !isOpen(a)
+                                    : operation == Operator::Minimum || operation == Operator::Maximum;
+}
+
 Range rangeOf(Operator operation, Range a, Range b) {
   if (operation == Operator::Add)
     return {boundSum(a.low, b.low, INT64_MIN), boundSum(a.high, b.high, INT64_MAX)};
@@ -63,7 +72,9 @@ llvm::SmallVector<ValueId, 2> State::alternatives(ValueId value) {
 
 std::optional<bool> State::truth(ValueId condition) {
   Values& values = *values_;
-  condition = values.binary(Operator::NotEqual, resolve(condition), values.constant(0), {});
+  condition = resolve(condition);
+  if (values[condition].kind == Value::Constant) return values[condition].number != 0;
+  condition = values.binary(Operator::NotEqual, condition, values.constant(0), {});
   if (const ValueId assumed = find(keyOf(Track::Assumed, condition)); assumed != none)
     return values.constantOf(assumed) == 1;
   const Value& test = values[condition];
@@ -97,13 +108,14 @@ Range State::range(ValueId value, int depth) {
   if (depth > deepestRange) return result;
   if (each.kind == Value::Scaled)
     result = rangeOf(Operator::Multiply, range(each.a, depth + 1), {each.number, each.number});
-  if (each.kind == Value::Term)
-    result = rangeOf(each.operation, range(each.a, depth + 1), range(each.b, depth + 1));
+  if (each.kind == Value::Term && mayBeBounded(each.operation, {0, 0}))
+    if (const Range first = range(each.a, depth + 1); mayBeBounded(each.operation, first))
+      result = rangeOf(each.operation, first, range(each.b, depth + 1));
   if (each.kind == Value::Choice) {
     const ValueId assumed = find(keyOf(Track::Assumed, each.a));
     const Range first =
         range(assumed == none || values.constantOf(assumed) == 1 ? each.b : each.c, depth + 1);
-    const Range second = assumed == none ? range(each.c, depth + 1) : first;
+    const Range second = assumed == none && !isOpen(first) ? range(each.c, depth + 1) : first;
     result = {std::min(first.low, second.low), std::max(first.high, second.high)};
   }
   if (const ValueId assumed = find(keyOf(Track::Assumed, value));

@@ -22,8 +22,13 @@ unsigned Values::KeyInfo::getHashValue(const Value& value) {
   return (hash * 0x9e3779b97f4a7c15) >> 32;
 }
 
+/// Most lookups are of these, so they have the ids that follow `undefined`.
+constexpr int64_t smallConstants = 16;
+
 Values::Values() {
   intern({});
+  for (int64_t number = 0; number < smallConstants; ++number)
+    intern({.kind = Value::Constant, .number = number});
   child(none, 0);
 }
 
@@ -39,6 +44,7 @@ ValueId Values::opaque() {
 }
 
 ValueId Values::constant(int64_t number, bool isByteCount) {
+  if (!isByteCount && number >= 0 && number < smallConstants) return undefined + 1 + number;
   return intern({.kind = Value::Constant, .isByteCount = isByteCount, .number = number});
 }
 

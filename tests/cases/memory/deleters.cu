@@ -43,3 +43,10 @@ void changesOwner(std::vector<Owner>& all) {
   auto [moved, count] = std::make_tuple(std::move(kept), 1);
   OK(cudaMemset(swapped, 0, 4));
 }
+
+double* takenBack() {
+  double* device;
+  OK(cudaMalloc(&device, 8));
+  std::unique_ptr<double[]> holder(device);
+  return holder.release();
+}

@@ -131,8 +131,11 @@ void Interpreter::deallocate(ValueId pointer, Family family, bool waits) {
     if (pointers.size() == 1) reportRace(each, Race::Frees);
     // What it held may now be freed through a copy that is not in sight.
     if (family == Family::Device) handOver(values_.intern(each), /*mayWrite=*/false);
-    const bool isCertain =
-        pointers.size() == 1 && values_.object(each.a).members.empty() && values_.constantOf(each.c) == 0;
+    // Memory that is known only by its free or delete is plain host memory, which is other tools' business.
+    const bool isPlain =
+        (family == Family::Malloc || family == Family::New) && values_.object(each.a).space == Space::Unknown;
+    const bool isCertain = !isPlain && pointers.size() == 1 && values_.object(each.a).members.empty() &&
+                           values_.constantOf(each.c) == 0;
     values_.forEachObject(values_.intern(each), [&](ObjectId object) {
       values_.object(object).wasFreed = true;
       state_.set(Track::Life, object, isCertain ? addMark({.trace = trace()}) : values_.constant(0));

@@ -25,6 +25,8 @@ void State::put(uint64_t key, ValueId value) {
 
 ValueId State::read(Place place) {
   Values& values = *values_;
+  // Writes are not kept for an object that stands for several, so two reads of it need not agree.
+  if (!values.object(place.object).members.empty()) return values.opaque();
   const bool isWild = values.isWild(place.path);
   if (const ValueId exact = find(keyOf(place)); exact != none && !isWild) return exact;
   ValueId inherited = values.object(place.object).initial;

@@ -143,7 +143,7 @@ void Interpreter::deallocate(ValueId pointer, Family family, bool waits) {
     });
     // A loop that frees the elements of an array is taken to reach them all.
     for (const ObjectId member : values_.object(each.a).members) allocations_.erase(member);
-    if (isCertain) state_.drop([&](ObjectId object) { return object == each.a; });
+    if (isCertain) state_.drop(each.a);
   }
 }
 

@@ -202,7 +202,7 @@ void Interpreter::forgetGlobals() {
   llvm::erase_if(globals, [&](ObjectId object) { return !values_.object(object).isGlobal; });
   for (const ObjectId object : state_.reachable(globals))
     if (!values_.object(object).isGlobal) forget(values_.addressOf(object), false);
-  if (!globals.empty()) state_.drop([&](ObjectId object) { return values_.object(object).isGlobal; });
+  if (!globals.empty()) state_.drop(0, [&](ObjectId object) { return values_.object(object).isGlobal; });
   state_.set(Track::Flags, GlobalsEpoch, values_.opaque());
 }
 

@@ -55,7 +55,7 @@ ValueId Interpreter::enter(const Routine& routine, Arguments arguments) {
   // Out of steps, the paths that returned are not all of them.
   isAlive_ = resume(none) && steps_ < stepLimit_;
   const ValueId returned = state_.read({result, rootPath});
-  state_.drop([&](ObjectId object) { return object == result; });
+  state_.drop(result);
   return returned == undefined ? values_.opaque() : returned;
 }
 
@@ -213,7 +213,7 @@ void Interpreter::unwind() {
   for (const auto [address, declared] : llvm::zip(frame_->variables, function().variables))
     if (address != undefined && declared.type == pointerType) pointers.insert(values_[address].a);
   state_.forEachLink([&](ObjectId, ObjectId pointee) { pointers.erase(pointee); });
-  state_.drop([&](ObjectId object) { return pointers.contains(object); });
+  state_.drop(0, [&](ObjectId object) { return pointers.contains(object); });
   findLeaks();
 }
 
@@ -250,8 +250,7 @@ void Interpreter::leave(const Op& returning) {
   for (const ValueId address : llvm::drop_end(frame_->variables))
     if (address != undefined) locals.push_back(values_[address].a);
   llvm::sort(locals);
-  state_.drop(
-      [&](ObjectId object) { return object >= frame_->firstObject && llvm::binary_search(locals, object); });
+  state_.drop(frame_->firstObject, [&](ObjectId object) { return llvm::binary_search(locals, object); });
   steps_ += state_.size() / cellsPerStep;
   if (!function().isMain()) findLeaks();
   send(none, std::move(state_));

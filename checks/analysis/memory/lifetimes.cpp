@@ -186,7 +186,7 @@ void Interpreter::endLifetime(ObjectId variable) {
     const ValueId elements = read(values_.member(values_.addressOf(variable), storageMember));
     if (values_.hasPointee(elements)) reportRace(*values_.asPointer(elements), Race::LeavesScope);
   }
-  state_.drop([&](ObjectId object) { return object == variable; });
+  state_.drop(variable);
   steps_ += state_.size() / 32;
 }
 

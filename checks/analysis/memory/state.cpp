@@ -98,9 +98,10 @@ void State::copy(Place destination, Place source) {
   for (const auto& [path, value] : parts) write({destination.object, path}, value);
 }
 
-void State::drop(llvm::function_ref<bool(ObjectId)> isGone) {
-  std::erase_if(cells_,
-                [&](const Cell& cell) { return !isTrack(cell.key) && isGone(placeOf(cell.key).object); });
+void State::drop(ObjectId first, llvm::function_ref<bool(ObjectId)> isGone) {
+  const auto begin = std::ranges::lower_bound(cells_, keyOf({first, rootPath}), {}, &Cell::key);
+  const auto isDropped = [&](const Cell& cell) { return isGone(placeOf(cell.key).object); };
+  cells_.erase(std::remove_if(begin, cells_.end(), isDropped), cells_.end());
 }
 
 llvm::SmallVector<ObjectId> State::reachable(llvm::ArrayRef<ObjectId> roots) {

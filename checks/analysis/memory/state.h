@@ -38,7 +38,11 @@ public:
   /// Sets the whole of the object at `place`: to zeros, to undefined, or to an opaque value.
   void fill(Place place, ValueId value);
   void copy(Place destination, Place source);
-  void drop(llvm::function_ref<bool(ObjectId)> isGone);
+  /// Forgets the contents of the objects, from `first` on, that are gone.
+  void drop(ObjectId first, llvm::function_ref<bool(ObjectId)> isGone);
+  void drop(ObjectId object) {
+    drop(object, [&](ObjectId each) { return each == object; });
+  }
   /// `roots`, and every object that can be reached through them.
   llvm::SmallVector<ObjectId> reachable(llvm::ArrayRef<ObjectId> roots);
   /// The objects that have contents, and those that the contents point into.

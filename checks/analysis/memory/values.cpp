@@ -48,10 +48,6 @@ ValueId Values::constant(int64_t number, bool isByteCount) {
   return intern({.kind = Value::Constant, .isByteCount = isByteCount, .number = number});
 }
 
-std::optional<int64_t> Values::constantOf(ValueId value) const {
-  return values_[value].kind == Value::Constant ? std::optional(values_[value].number) : std::nullopt;
-}
-
 bool Values::isByteCount(ValueId value) const { return values_[value].isByteCount; }
 
 int Values::depthOf(ValueId value) const {

@@ -105,7 +105,9 @@ public:
   ValueId choice(ValueId condition, ValueId whenTrue, ValueId whenFalse);
   /// What `whole` holds at the last step of `path`.
   ValueId part(ValueId whole, PathId path);
-  [[nodiscard]] std::optional<int64_t> constantOf(ValueId value) const;
+  [[nodiscard]] std::optional<int64_t> constantOf(ValueId value) const {
+    return values_[value].kind == Value::Constant ? std::optional(values_[value].number) : std::nullopt;
+  }
   [[nodiscard]] std::optional<Linear> linear(ValueId value) const;
   [[nodiscard]] bool isByteCount(ValueId value) const;
 

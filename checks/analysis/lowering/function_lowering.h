@@ -118,6 +118,15 @@ private:
   std::optional<OpId> containerMethod(const clang::CXXRecordDecl& record, Space space,
                                       const CallParts& parts);
   std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const CallParts& parts);
+  std::optional<OpId> makeTuple(OpId address, const CallParts& parts, size_t first);
+  std::optional<OpId> functionWrapperMethod(const CallParts& parts);
+  /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.
+  OpId scalarOperand(const CallParts& parts, size_t index);
+  void assignOperand(OpId address, const CallParts& parts, size_t index);
+  /// Hands `value` back as the call's result, be that a scalar, a reference or a pointer class.
+  OpId deliver(const CallParts& parts, OpId value);
+
+  // library_callbacks.cpp
   /// Lets the deleter of the smart pointer that takes over `pointer` be judged against it.
   void nameDeleter(const clang::CXXRecordDecl& owner, OpId pointer, const CallParts& parts);
   /// Frees what the object at `address` holds, if it is a std::unique_ptr and the project's code does that.
@@ -127,13 +136,6 @@ private:
   void nameCallbacks(const CallParts& parts);
   /// std::make_unique or std::make_shared of one of the project's classes.
   std::optional<OpId> makeObject(const CallParts& parts);
-  std::optional<OpId> makeTuple(OpId address, const CallParts& parts, size_t first);
-  std::optional<OpId> functionWrapperMethod(const CallParts& parts);
-  /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.
-  OpId scalarOperand(const CallParts& parts, size_t index);
-  void assignOperand(OpId address, const CallParts& parts, size_t index);
-  /// Hands `value` back as the call's result, be that a scalar, a reference or a pointer class.
-  OpId deliver(const CallParts& parts, OpId value);
 
   // tensors.cpp
   class Tensors;

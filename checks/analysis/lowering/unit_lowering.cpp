@@ -127,14 +127,17 @@ int64_t UnitLowering::sizeOf(QualType type) const {
   return context_.getTypeSizeInChars(type).getQuantity();
 }
 
+static bool isBetween(const SourceManager& sources, SourceLocation location, SourceRange written) {
+  // Locations in one file are ordered by their encoding.
+  const CharSourceRange range = sources.getExpansionRange(written);
+  return range.getBegin() <= location && location <= range.getEnd();
+}
+
 bool UnitLowering::lostCodeIn(SourceLocation begin, SourceLocation end) const {
   if (errors_.empty() || begin.isInvalid() || end.isInvalid()) return false;
   if (errors_.size() >= parseErrorLimit) return true;
-  // Locations in one file are ordered by their encoding.
-  const SourceLocation first = sources_.getExpansionLoc(begin);
-  const SourceLocation last = sources_.getExpansionRange(end).getEnd();
   return llvm::any_of(errors_, [&](const ParseError& error) {
-    return error.losesCode && first <= error.location && error.location <= last;
+    return error.losesCode && isBetween(sources_, error.location, {begin, end});
   });
 }
 
@@ -393,8 +396,7 @@ Unit UnitLowering::run() {
 
   for (const ParseError& error : errors_) {
     const auto holdsIt = [&](const FunctionDecl* function) {
-      const CharSourceRange range = sources_.getExpansionRange(function->getSourceRange());
-      return range.getBegin() <= error.location && error.location <= range.getEnd();
+      return isBetween(sources_, error.location, function->getSourceRange());
     };
     unit_.problems.push_back(
         {.span = span(error.location),

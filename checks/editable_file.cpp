@@ -81,6 +81,26 @@ llvm::StringRef EditableFile::word(size_t token) const {
   return token < tokens_.size() ? text_.slice(tokens_[token].begin, tokens_[token].end) : "";
 }
 
+size_t EditableFile::closingOf(size_t token) const {
+  for (int depth = 0; token < tokens_.size(); ++token) {
+    depth += static_cast<int>(word(token) == "(" || word(token) == "{") -
+             static_cast<int>(word(token) == ")" || word(token) == "}");
+    if (depth <= 0) break;
+  }
+  return token;
+}
+
+size_t EditableFile::endOfStatement(size_t token) const {
+  const llvm::StringRef first = word(token);
+  if (first == "{") return closingOf(token);
+  if (llvm::is_contained({"for", "while", "if", "switch"}, first)) {
+    const size_t end = endOfStatement(closingOf(token + (word(token + 1) == "(" ? 1 : 2)) + 1);
+    return first == "if" && word(end + 1) == "else" ? endOfStatement(end + 2) : end;
+  }
+  while (token < tokens_.size() && word(token) != ";") token = closingOf(token) + 1;
+  return token;
+}
+
 const Directive* EditableFile::directiveIn(uint32_t begin, uint32_t end) const {
   const auto next = std::ranges::lower_bound(directives_, end, {}, &Directive::begin);
   return next != directives_.begin() && std::prev(next)->begin >= begin ? &*std::prev(next) : nullptr;

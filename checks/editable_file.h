@@ -37,6 +37,8 @@ public:
   [[nodiscard]] size_t tokenAt(uint32_t offset) const;
   /// Empty for an index outside the file.
   [[nodiscard]] llvm::StringRef word(size_t token) const;
+  /// The last token of the statement that starts at `token`.
+  [[nodiscard]] size_t endOfStatement(size_t token) const;
   /// The last directive that starts in [begin, end), or null.
   [[nodiscard]] const Directive* directiveIn(uint32_t begin, uint32_t end) const;
 
@@ -62,6 +64,8 @@ public:
 private:
   void lex();
   void learnHabits();
+  /// The bracket that closes the one at `token`; for any other token, itself.
+  [[nodiscard]] size_t closingOf(size_t token) const;
   [[nodiscard]] bool isInComment(uint32_t offset) const;
 
   std::string path_;

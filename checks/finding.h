@@ -50,6 +50,8 @@ struct Finding {
   std::string function;
   /// Where the operation is written in a macro's definition. A NOLINT there counts too.
   Location spelling;
+  /// Some of the file that it was found through did not compile, so no fix can be shown to be safe.
+  bool hasLostContext = false;
 };
 
 } // namespace cuda_tidy

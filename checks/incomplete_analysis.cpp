@@ -29,7 +29,8 @@ It gets one such finding, which names the first cause, so that it never looks cl
 | a call that the toolkit has removed | replace it, or name older headers with `--cuda-path` |
 | the time or memory limit was passed | raise `--time-limit` or `--memory-limit` |
 
-Code that did not compile is taken to do anything, checking errors included, so it causes no false alarms.
+A statement that did not compile, or that names a declaration that did not, is taken to do anything, and supports no
+finding. Neither does the absence of a caller or a check that such code may hold. `--fix` leaves the file alone.
 A file that could not be analysed at all makes the exit status 2.
 )",
 };
@@ -38,12 +39,13 @@ const RegisterCheck registration(check);
 
 } // namespace
 
-Finding describeProblems(const Unit& unit, bool isAnalysed) {
+Finding describeProblems(const Unit& unit, bool isAnalysed,
+                         llvm::function_ref<bool(const std::string&)> isShown) {
   const auto locate = [&](Span span) {
     return Location{.file = unit.files[span.file].path, .begin = span.begin, .end = span.end};
   };
   const Problem& cause = unit.problems.front();
-  const bool isInLibrary = unit.files[cause.span.file].isSystem;
+  const bool isInLibrary = unit.files[cause.span.file].isSystem || !isShown(unit.files[cause.span.file].path);
   const size_t others = unit.problems.size() - 1;
   Finding finding{.check = std::string(check.name),
                   .severity = isAnalysed ? Severity::Warning : Severity::Error,

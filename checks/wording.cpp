@@ -23,7 +23,9 @@ Finding findingAt(Site site, Severity severity, std::string message, std::string
           .location = site.routine->location(site.get().span ? site.get().span : function.span),
           .help = std::move(help),
           .function = function.name,
-          .spelling = isCall ? site.routine->location(function.callOf(site.get()).spelling) : Location()};
+          .spelling = isCall ? site.routine->location(function.callOf(site.get()).spelling) : Location(),
+          .hasLostContext = function.runsOnHost() ? site.routine->facts().lost.hasHostCode
+                                                  : !site.routine->facts().problems.empty()};
 }
 
 std::string sourceText(const CheckContext& context, const Location& location) {

@@ -86,7 +86,22 @@ TEST_F(BadInput, PastTheMemoryLimit) {
 }
 
 TEST_F(BadInput, ACrashOfClang) {
-  expectNotice("bool deep(bool x) { return " + std::string(1000000, '!') + "x; }\n", 2, "Clang crashed");
+  expectNotice("bool deep(bool x) { return " + std::string(1000000, '!') + "x; }\n", 2, "parsing crashed");
+}
+
+TEST_F(BadInput, AnAnalysisPastItsLimitFailsAlone) {
+  // The facts are small, and each of the many roots spends its whole budget.
+  scratch.write("slow.cu",
+                "void f0(void* p) { (void)cudaFree(p); }\n" +
+                    repeated("void f{1}(void* p) {{ f{0}(p); f{0}(p); }\n", 20) +
+                    repeated("void root{0}(void* p) {{ void* q; (void)cudaMalloc(&q, 4); f20(q); }\n", 1500));
+  scratch.write("quick.cu", fault);
+  ASSERT_EQ(scratch.run({"--checks=-*"}).status, 0);
+  const Outcome outcome = scratch.run({"--time-limit=1"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("slow.cu:1:1: error: not analysed: the analysis took more than the time limit"),
+                    HasSubstr("quick.cu:1:23: warning")));
 }
 
 TEST_F(BadInput, APipeOrADeviceAsAnInclude) {

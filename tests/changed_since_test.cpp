@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 namespace cuda_tidy {
 namespace {
 
@@ -35,6 +37,35 @@ TEST_F(ChangedSince, NothingChangedIsClean) {
   scratch.write("README", "text");
   EXPECT_EQ(scratch.run({"--changed-since=HEAD"}).status, 0);
   EXPECT_THAT(scratch.findings({"--changed-since=HEAD"}), IsEmpty());
+}
+
+TEST_F(ChangedSince, LintsTheIncludersOfADeletedHeader) {
+  std::filesystem::remove(scratch.path("src/inner.cuh"));
+  EXPECT_THAT(scratch.findings({"--changed-since=HEAD"}),
+              testing::Contains("src/outer.cuh:1 incomplete-analysis"));
+}
+
+TEST_F(ChangedSince, RunsNoFilterOrHookOfTheRepositoryOrItsSubmodules) {
+  scratch.write("src/module/c.cu", "void c(void* p) { cudaFree(p); }\n");
+  scratch.write(".gitmodules", "[submodule \"module\"]\npath = src/module\nurl = ./module\n");
+  for (const std::string root : {"src/module", "."}) {
+    scratch.write(root + "/.gitattributes", "*.cu filter=a=b\n");
+    git({"-C", root, "init"});
+    git({"-C", root, "add", "."});
+    git({"-C", root, "commit", "-m", "change"});
+  }
+  for (const std::string root : {"src/module", "."}) {
+    git({"-C", root, "config", "filter.a=b.clean", "touch '" + scratch.path("ran") + "'; cat"});
+    git({"-C", root, "config", "filter.a=b.required", "true"});
+    scratch.write(root + "/.git/hooks/post-index-change", "#!/bin/sh\ntouch '" + scratch.path("ran") + "'\n");
+    std::filesystem::permissions(scratch.path(root + "/.git/hooks/post-index-change"),
+                                 std::filesystem::perms::owner_all);
+  }
+  scratch.write("src/b.cu", "void d(void* p) { cudaFree(p); }\n");
+  scratch.write("src/module/c.cu", "void e(void* p) { cudaFree(p); }\n");
+  EXPECT_THAT(scratch.findings({"--changed-since=HEAD"}),
+              ElementsAre("src/b.cu:1 unchecked-call", "src/module/c.cu:1 unchecked-call"));
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("ran")));
 }
 
 TEST_F(ChangedSince, LintsTheIncludersOfAHeader) {

@@ -216,8 +216,9 @@ TEST(Compatibility, VirtualArchitecturesAreThoseTheSourceSees) {
     return virtualArchitectures(
         {.arguments = std::move(arguments), .compilerToolkit = ToolkitVersion{13, 0}});
   };
-  EXPECT_THAT(virtuals({"nvcc"}), ElementsAre(75));
-  EXPECT_THAT(virtuals({"nvcc", "-arch=sm_90a", "-gencode=arch=compute_80,code=sm_89"}), ElementsAre(80, 90));
+  EXPECT_THAT(virtuals({"nvcc"}), ElementsAre(Architecture{75}));
+  EXPECT_THAT(virtuals({"nvcc", "-arch=sm_90a", "-gencode=arch=compute_80,code=sm_89"}),
+              ElementsAre(Architecture{80}, Architecture{90}, Architecture{90, 'a'}));
 }
 
 TEST(Tables, AgreeWithEachOther) {

@@ -36,9 +36,9 @@ TEST_F(Commands, NvccListsAndSpellingsBecomeClangFlags) {
   scratch.write("pre.h", "");
   EXPECT_THAT(
       flags(
-          R"(nvcc -I a,b --include-path "c d" -isystem=e -DA=1,B -D 'C=f(1\,2)' -DS=\"x,y\" -U Z -include pre.h --std c++20)"),
+          R"(nvcc -I a,b --include-path "c d" -isystem=external -DA=1,B -D 'C=f(1\,2)' -DS=\"x,y\" -U Z -include pre.h --std c++20)"),
       ElementsAre("-std=gnu++20", "-DA=1", "-DB", "-DC=f(1,2)", "-DS=\"x,y\"", "-UZ", in("-I", "a"),
-                  in("-I", "b"), in("-I", "c d"), in("-isystem", "e"), in("-include", "pre.h")));
+                  in("-I", "b"), in("-I", "c d"), in("-isystem", "external"), in("-include", "pre.h")));
 }
 
 TEST_F(Commands, NvccOptionsDefineTheirMacrosForCudaOnly) {
@@ -160,7 +160,19 @@ TEST_F(Commands, TheHostCompilersLibraryIsSelected) {
   }
   std::filesystem::create_symlink("g++-11", scratch.path("gcc/bin/g++"));
   for (const char* line : {"nvcc -ccbin gcc/bin/g++-11", "nvcc -ccbin=gcc/bin", "gcc/bin/g++"})
-    EXPECT_THAT(flags(line), Contains(in("--gcc-install-dir=", "gcc/lib/gcc/x86_64-linux-gnu/11"))) << line;
+    EXPECT_EQ(read(line).gccInstallation, scratch.path("gcc/lib/gcc/x86_64-linux-gnu/11")) << line;
+  EXPECT_EQ(read("nvcc -ccbin gcc/bin/g++-11").gccVersion[0], 11);
+  EXPECT_EQ(read("nvcc -ccbin clang++").gccVersion[0], 0);
+}
+
+TEST_F(Commands, KokkosCompilesCxxFilesAsCuda) {
+  scratch.write("bin/nvcc_wrapper", "#!/bin/bash\ndefault_arch=\"sm_80\"\n");
+  EXPECT_THAT(read("bin/nvcc_wrapper -c a.cpp", "a.cpp").arguments, Contains("-arch=sm_80"));
+  EXPECT_EQ(read("bin/nvcc_wrapper -arch=sm_90 -c a.cpp", "a.cpp").language, Language::Cuda);
+  EXPECT_EQ(read("bin/nvcc_wrapper --host-only -c a.cpp", "a.cpp").language, Language::Cxx);
+  EXPECT_EQ(read("g++ -DKOKKOS_DEPENDENCE -extended-lambda -arch=sm_90 -c a.cpp", "a.cpp").language,
+            Language::Cuda);
+  EXPECT_EQ(read("g++ -DKOKKOS_DEPENDENCE -fopenmp -c a.cpp", "a.cpp").language, Language::Cxx);
 }
 
 } // namespace

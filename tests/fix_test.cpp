@@ -52,7 +52,7 @@ TEST(Fix, KeepsEncodingAndLineEndsAndThePatchAgrees) {
   ASSERT_EQ(scratch.read("a b.cu"), source);
   ASSERT_EQ(scratch.run({"--fix"}).status, 0);
   const std::string result = scratch.read("a b.cu");
-  EXPECT_THAT(result, testing::StartsWith("\xEF\xBB\xBF#include <cstdio>\r\n"));
+  EXPECT_THAT(result, testing::StartsWith("\xEF\xBB\xBF#include <stdexcept>\r\n"));
   EXPECT_THAT(result, testing::EndsWith("// caf\xE9\r\n  CUDA_CHECK(cudaGetLastError());\r\n}"));
   EXPECT_EQ(llvm::StringRef(result).count('\n'), llvm::StringRef(result).count("\r\n"));
 

@@ -86,9 +86,10 @@ TEST_F(StatusFixes, PrefersTheCheckerInTheSettings) {
 }
 
 TEST_F(StatusFixes, NeverThrowsFromADestructorOrNoexcept) {
-  const std::string result = fixed(std::string(throwing) + "struct S { void* a; ~S() { cudaFree(a); } };\n"
-                                                           "void f(void* b) noexcept { cudaFree(b); }\n"
-                                                           "void g(void* c) { cudaFree(c); }\n");
+  const std::string result =
+      fixed(std::string(throwing) + "struct S { void* a; ~S() { cudaFree(a); } };\n"
+                                    "void f(void* b) noexcept { cudaFree(b); }\n"
+                                    "void g(void* c) { cudaFree(c); }\nint main() {}\n");
   EXPECT_THAT(result, HasSubstr("CUDA_WARN(cudaFree(a))"));
   EXPECT_THAT(result, HasSubstr("CUDA_CHECK(cudaFree(b))"));
   EXPECT_THAT(result, HasSubstr("RAISE(cudaFree(c))"));
@@ -116,9 +117,9 @@ TEST_F(StatusFixes, MindsWhereAMacroIsDefined) {
                                    "void g(void* b) { cudaFree(b); }\n"
                                    "#undef CUDA_CHECK\n"
                                    "void h(void* c) { cudaFree(c); }\n");
-  EXPECT_THAT(result, HasSubstr("CUDA_CHECK_OR_EXIT(cudaFree(a))"));
+  EXPECT_THAT(result, HasSubstr("CUDA_CHECK_OR_THROW(cudaFree(a))"));
   EXPECT_THAT(result, HasSubstr(" CUDA_CHECK(cudaFree(b))"));
-  EXPECT_THAT(result, HasSubstr("CUDA_CHECK_OR_EXIT(cudaFree(c))"));
+  EXPECT_THAT(result, HasSubstr("CUDA_CHECK_OR_THROW(cudaFree(c))"));
 }
 
 TEST_F(StatusFixes, AvoidsAMacroThatWouldCaptureAVariable) {
@@ -135,7 +136,7 @@ TEST_F(StatusFixes, AHeaderDoesNotLeanOnOneIncluder) {
   EXPECT_EQ(other, "#include \"release.cuh\"\nvoid f(void* p) { CUDA_CHECK(cudaFree(p)); }\n");
   const std::string header = scratch.read("release.cuh");
   EXPECT_THAT(header,
-              StartsWith("#ifndef RELEASE\n#define RELEASE\n#include <cstdio>\n#include <cstdlib>\n\n"));
+              StartsWith("#ifndef RELEASE\n#define RELEASE\n#include <stdexcept>\n#include <string>\n\n"));
   EXPECT_EQ(llvm::StringRef(header).count("CUDA_CHECK"), 2U);
 }
 
@@ -149,7 +150,7 @@ TEST_F(StatusFixes, AHeaderUsesWhatItIncludes) {
 TEST_F(StatusFixes, DefinesOneMacroInC) {
   const std::string result =
       fixed("/* Licence */\n\n#include <cuda_runtime.h>\n#ifdef X\n#include <stdio.h>\n#endif\n"
-            "void f(void* p) {\n\tcudaFree(p);\n\tcudaDeviceReset();\n}\n",
+            "int main(void) {\n\tcudaFree(0);\n\tcudaDeviceReset();\n}\n",
             "a.c");
   EXPECT_THAT(
       result,

@@ -2,6 +2,7 @@
 #include "tests/support/scratch.h"
 #include "tool/project/local_gpus.h"
 #include "tool/verify/judgement.h"
+#include "tool/verify/verify.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/Program.h>
@@ -37,6 +38,28 @@ TEST(Judgement, AFixtureMustBehaveAsPredicted) {
   EXPECT_THAT(judgeFixture(fixture, experiment).reason, HasSubstr("still reports"));
   experiment.before.findings.clear();
   EXPECT_THAT(judgeFixture(fixture, experiment).reason, HasSubstr("did not report"));
+}
+
+TEST(Judgement, OnlyASymptomThatGoesAwayConfirmsAFix) {
+  EXPECT_EQ(judgeProgram(experimentWith(correct, correct)).kind, Judgement::Unconfirmed);
+  Experiment experiment = experimentWith(wrong, correct);
+  EXPECT_EQ(judgeProgram(experiment).kind, Judgement::Unconfirmed);
+  EXPECT_EQ(judgeProgram(experiment).exitStatus(), 0);
+  experiment.before.sanitized = reported;
+  experiment.after.sanitized = correct;
+  EXPECT_EQ(judgeProgram(experiment).kind, Judgement::Confirmed);
+  EXPECT_EQ(judgeProgram(experimentWith(reported, {.status = 1, .output = "another failure\n"})).kind,
+            Judgement::Unconfirmed);
+}
+
+TEST(Verification, APatchKeepsItsTabs) {
+  Verification verification;
+  verification.programs.push_back({.name = "a.cu", .experiment = experimentWith(wrong, correct)});
+  verification.programs.back().experiment.patch = "+\tCHECK(f());\x1b\n";
+  std::string shown;
+  llvm::raw_string_ostream out(shown);
+  writeVerificationText(verification, out);
+  EXPECT_THAT(shown, HasSubstr("+\tCHECK(f());<U+001B>\n"));
 }
 
 TEST(Judgement, AProgramMustSucceedOrReportItsFailure) {

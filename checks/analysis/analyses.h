@@ -1,8 +1,10 @@
 #pragma once
 
 #include "checks/analysis/program.h"
+#include "checks/partial_function.h"
 
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 namespace cuda_tidy {
@@ -26,6 +28,14 @@ public:
     if (!slot) slot = std::make_shared<T>(*routine.function);
     return *static_cast<const T*>(slot.get());
   }
+
+  /// Records that a budget ran out in `routine`.
+  void notePartial(const Routine& routine, const char* reason) {
+    if (routine.isReported)
+      partial.insert({routine.location(routine.function->span), routine.function->name, reason});
+  }
+
+  std::set<PartialFunction> partial;
 
 private:
   template <class T> static uint64_t keyOf(uint32_t routine) {

@@ -27,6 +27,9 @@ constexpr Symbol symbolOf(std::string_view name) {
   return hash;
 }
 
+/// The identifier by which source text names a function, given its qualified name.
+Symbol wordFor(llvm::StringRef function);
+
 /// Members that the lowering invents.
 inline constexpr Symbol elementsMember = symbolOf("#elements"); ///< an array's elements
 inline constexpr Symbol sizeMember = symbolOf("#size");         ///< a container's element count
@@ -86,7 +89,7 @@ enum class OpKind : uint8_t {
   Discard,     ///< (value): cast to void or assigned to std::ignore
   Call,        ///< (function, [this,] arguments..., [result address]): `number` indexes `calls`
   Launch,      ///< (kernel, grid, block, shared bytes, stream, arguments...): `number` indexes `calls`
-  Opaque,      ///< code that did not compile, and may do anything
+  Opaque,      ///< code that was left out, and may do anything
   Jump,
   Branch, ///< (condition): to the first successor if it is not zero
   Return, ///< ([value])
@@ -223,11 +226,20 @@ struct Function {
   /// The first variables are the parameters: [this,] those declared, [the address for an object result].
   uint32_t parameterCount = 0;
   ScalarType result;
+  /// The kind of status that it is declared to return, or 0.
+  uint8_t resultStatus = 0;
   bool isMethod = false;
   bool isVirtual = false;
   bool cannotThrow = false;
-  /// A template that the unit never instantiates.
+  bool hasCLinkage = false;
+  /// It is marked __attribute__((destructor)).
+  bool runsAtExit = false;
+  /// Part of it did not compile.
+  bool hasLostCode = false;
+  /// A template that the unit never instantiates. What depends on its parameters is only approximate.
   bool isPattern = false;
+  /// A second copy of a pattern, without the statements that depend on its parameters. The rest is exact.
+  bool isCommonPart = false;
 
   std::vector<Variable> variables;
   std::vector<Block> blocks;
@@ -276,6 +288,8 @@ struct Callee {
 struct Global {
   /// Nonzero if other units can name it.
   Symbol symbol = 0;
+  /// Its identifier.
+  Symbol word = 0;
   Span name;
   int64_t bytes = 0;
   Space space = Space::Pageable;
@@ -317,6 +331,8 @@ struct Checker {
   Reaction reaction = Reaction::Stops;
   bool isMacro = false;
   bool mayThrow = false;
+  /// Some failures end the program or throw, even if others are only reported.
+  bool mayStop = false;
   /// The `Function::symbol` that it delegates to.
   Symbol delegate = 0;
   Span definition;
@@ -326,6 +342,8 @@ struct Checker {
   std::vector<uint32_t> misfits;
   /// The variables that it declares, which would capture those in its argument.
   std::vector<std::string> locals;
+  /// The labels that it jumps to.
+  std::vector<std::string> labels;
   std::vector<Use> uses;
 };
 
@@ -335,6 +353,24 @@ struct Problem {
   std::string message;
   std::string help;
   bool isInDeviceCode = false;
+};
+
+/// What the unit's text holds and its facts do not, because it did not compile.
+struct LostText {
+  /// The identifiers in it, sorted.
+  std::vector<Symbol> words;
+  /// Some of it may run on the host, or a header is missing.
+  bool hasHostCode = false;
+  /// Nothing that compiled follows it, so the file may be cut off.
+  bool reachesEnd = false;
+};
+
+/// A template of which the facts hold only some instances, or none.
+struct SkippedInstances {
+  std::string name;
+  Span span;
+  uint32_t lowered = 0;
+  uint32_t skipped = 0;
 };
 
 struct SourceFile {
@@ -387,7 +423,12 @@ struct Unit {
   uint32_t initializer = none;
   bool hasDeviceCode = false;
   ArchitectureFacts architecture;
+  bool hasExceptions = false;
   std::vector<Problem> problems;
+  LostText lost;
+  std::vector<SkippedInstances> skippedInstances;
+  /// OpenMP and OpenACC directives, each of which governs the statement after it.
+  std::vector<Span> parallelDirectives;
   std::vector<Checker> checkers;
   /// Those names for a new check macro that the unit has another use for.
   std::vector<std::string> takenNames;

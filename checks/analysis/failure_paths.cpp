@@ -1,6 +1,7 @@
 #include "checks/analysis/failure_paths.h"
 
 #include "checks/analysis/control_flow.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/cuda/api.h"
 
 namespace cuda_tidy {
@@ -53,10 +54,12 @@ bool FailurePaths::exitsNormally(Site call) const {
 FailurePaths::Ending FailurePaths::endingWithin(const Routine& routine, BlockId block) {
   const Function& function = *routine.function;
   for (OpId op = function.blocks[block].begin; op < function.blocks[block].end; ++op) {
+    if (function.ops[op].kind == OpKind::Opaque && function.hasLostCode) return Ending::Unknown;
     if (function.ops[op].kind != OpKind::Call) continue;
     if (exitsNormally({&routine, op})) return Ending::Normal;
     const Routine* callee = analyses_.program().target(Site{&routine, op}).routine;
     if (callee && dies(*callee, 0)) return Ending::Dies;
+    if (callee && analyses_.get<LostCode>().liesBelow(*callee)) return Ending::Unknown;
   }
   const Op& last = function.terminator(block);
   if (last.kind == OpKind::Abort) return Ending::Dies;
@@ -96,6 +99,13 @@ const std::vector<FailurePaths::Ending>& FailurePaths::endingsOf(const Routine& 
   // A main that always returns 1 is not reporting a failure by that.
   if (endings[0] == Ending::ReturnsFailure || (endings[0] == Ending::Dies && routine.function->isMain()))
     std::ranges::fill(endings, Ending::Normal);
+  // Nor is code that always runs on a path of failure.
+  for (BlockId block = 0; endings[block] == Ending::Unknown;) {
+    endings[block] = Ending::Normal;
+    const auto [first, second] = blocks[block].successors;
+    if (first == none || second != none) break;
+    block = first;
+  }
   return endings;
 }
 

@@ -16,7 +16,7 @@ public:
 
   /// Every path from the start of `block` aborts, throws or exits with a failure.
   bool dies(const Routine& routine, BlockId block) { return endingsOf(routine)[block] == Ending::Dies; }
-  /// Every path from the start of `block` dies or returns a failure.
+  /// Every path from the start of `block` dies, returns a failure, or reaches lost code that may do either.
   bool fails(const Routine& routine, BlockId block) { return endingsOf(routine)[block] != Ending::Normal; }
   /// `block` runs only after a failure, whose status the function goes on to return.
   bool passesOnFailure(const Routine& routine, BlockId block);
@@ -24,7 +24,7 @@ public:
   bool exitsNormally(Site call) const;
 
 private:
-  enum class Ending : uint8_t { Normal, ReturnsFailure, Dies };
+  enum class Ending : uint8_t { Normal, Unknown, ReturnsFailure, Dies };
 
   const std::vector<Ending>& endingsOf(const Routine& routine);
   Ending endingWithin(const Routine& routine, BlockId block);

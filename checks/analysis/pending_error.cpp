@@ -1,7 +1,9 @@
 #include "checks/analysis/pending_error.h"
 
+#include "checks/analysis/callbacks.h"
 #include "checks/analysis/control_flow.h"
 #include "checks/analysis/failure_paths.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/analysis/status_flow.h"
 #include "checks/cuda/api.h"
 
@@ -100,6 +102,7 @@ public:
       const BlockId block = function_.blockOf(op);
       if (passes(block, op)) leave(block, entersLoop);
       if (steps_ <= stepBudget) continue;
+      errors_.analyses_.notePartial(routine_, "it is too long to follow the last error through");
       found_ = {.isChecked = true};
       break;
     }
@@ -212,7 +215,7 @@ bool PendingError::stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes
     return false;
   }
   // Thrust and CUB fetch the last error after their own launches.
-  if (program.mayHideCudaCalls(target) || (target.isLibrary() && instantiatesKernels(target.callee->name))) {
+  if (runsSkippedCode(call, target) || (target.isLibrary() && instantiatesKernels(target.callee->name))) {
     outcomes.isChecked = true;
     return false;
   }
@@ -231,6 +234,12 @@ bool PendingError::stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes
   if (kindest->loss) outcomes.loss = kindest->loss;
   if (kindest->doubtfulLoss) outcomes.doubtfulLoss = kindest->doubtfulLoss;
   return !kindest->loss && (kindest->returns || (kindest->returnsFailure && !kindest->isChecked));
+}
+
+bool PendingError::runsSkippedCode(Site call, const Target& target) {
+  if (target.routine || !target.candidates.empty() || target.isLibrary() || target.api) return false;
+  return !target.callee || target.callee->isElided ||
+         analyses_.get<LostCode>().mayName(*call.routine->unit, wordFor(target.callee->name));
 }
 
 PendingError::Outcomes PendingError::throughCallee(const Routine& callee, Site call, Deadline deadline) {
@@ -269,12 +278,18 @@ PendingError::Outcomes PendingError::afterReturn(const Routine& routine, Deadlin
   const Program& program = analyses_.program();
   if (routine.function->isMain()) return summary->second = {.loss = Loss{.kind = Loss::ProgramEnds}};
 
+  for (const auto& [use, kind] : {std::pair(CallbackUse::FromPython, Loss::ReturnsToPython),
+                                  {CallbackUse::OnAnotherThread, Loss::ThreadEnds}})
+    if (referenceUsedAs(program, routine, use)) return summary->second = {.loss = Loss{.kind = kind}};
   std::vector<Site> callers = routine.callers;
   std::erase_if(callers, [](Site site) { return !site.function().runsOnHost(); });
   const bool areGuessed = callers.empty();
   if (callers.empty()) callers = program.indirectCallers(routine);
   // Library code that is handed a function, such as std::for_each, calls it there and then.
   if (callers.empty()) callers = routine.references;
+  if (areGuessed && (analyses_.get<LostCode>().mayCall(routine) ||
+                     referenceUsedAs(program, routine, CallbackUse::InUnseenCode)))
+    return summary->second = {.isChecked = true};
   if (callers.empty() && !program.hasUsedTwin(routine))
     return summary->second = {.loss = Loss{.kind = Loss::UnknownCaller}};
 

@@ -23,7 +23,7 @@ public:
 
   /// A path on which the error is lost.
   struct Loss {
-    enum Kind : uint8_t { ProgramEnds, UnknownCaller, Discarded, TooLate };
+    enum Kind : uint8_t { ProgramEnds, UnknownCaller, ReturnsToPython, ThreadEnds, Discarded, TooLate };
     Kind kind = ProgramEnds;
     Site site;
     /// The calls that the path returns to, innermost first.
@@ -58,6 +58,8 @@ private:
   /// Whether the path goes on after the op.
   bool step(Site site, Deadline deadline, Outcomes& outcomes);
   bool stepIntoCall(Site call, Deadline deadline, Outcomes& outcomes);
+  /// Whether the call runs code of the project that gave no facts.
+  bool runsSkippedCode(Site call, const Target& target);
   Outcomes throughCallee(const Routine& callee, Site call, Deadline deadline);
   Outcomes after(Site site, Deadline deadline);
   Outcomes afterReturn(const Routine& routine, Deadline deadline);

@@ -29,8 +29,8 @@ Location Routine::location(Span span) const {
 }
 
 Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles,
-                 const CheckOptions& options, bool hasPlainUnits)
-    : units_(std::move(units)), links_(units_.size()), hasPlainUnits_(hasPlainUnits) {
+                 const CheckOptions& options)
+    : units_(std::move(units)), links_(units_.size()) {
   llvm::StringSet<> executables;
   for (const auto [unit, links] : llvm::zip(units_, links_)) {
     links.firstRoutine = routines_.size();
@@ -52,7 +52,8 @@ Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reporte
   for (auto& [symbol, mentions] : globals_)
     std::ranges::stable_partition(mentions, [](const auto& mention) { return mention.second->isDefinition; });
   resolveCallees(options);
-  for (const Routine& routine : routines_) findCallers(routine);
+  for (const Routine& routine : routines_)
+    if (!routine.function->isCommonPart) findCallers(routine);
 
   llvm::DenseSet<Symbol> instantiated;
   for (const Routine& routine : routines_)
@@ -64,7 +65,8 @@ Program::Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reporte
       deviceCode_.push_back(&routine);
     if (routine.unit->isDeviceView || !function.runsOnHost()) continue;
     if (function.isPattern && instantiated.contains(definitionKey(routine))) continue;
-    if (routine.isReported) hostCode_.push_back(&routine);
+    if (routine.isReported) (function.isCommonPart ? commonParts_ : hostCode_).push_back(&routine);
+    if (function.isCommonPart) continue;
     if (function.isVirtual || !routine.references.empty())
       bySignature_[function.signature].push_back(&routine);
     if (!routine.callers.empty() || !routine.references.empty())
@@ -172,11 +174,6 @@ std::vector<Site> Program::indirectCallers(const Routine& routine) const {
   llvm::copy_if(matches->second, std::back_inserter(sites),
                 [&](Site site) { return canLink(*site.routine->unit, *routine.unit); });
   return sites;
-}
-
-bool Program::mayHideCudaCalls(const Target& target) const {
-  if (target.routine || !target.candidates.empty() || target.isLibrary() || target.api) return false;
-  return !target.callee || target.callee->isElided || !hasPlainUnits_;
 }
 
 bool Program::hasUsedTwin(const Routine& routine) const {

@@ -74,10 +74,8 @@ struct Target {
 /// Units joined as a linker would join them. One database can hold many programs, which are kept apart.
 class Program {
 public:
-  /// `reportedFiles` holds canonical paths. With `hasPlainUnits`, a function that no unit defines is taken to
-  /// be in a file that does not use CUDA.
-  Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles, const CheckOptions& options,
-          bool hasPlainUnits);
+  /// `reportedFiles` holds canonical paths.
+  Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles, const CheckOptions& options);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
@@ -87,14 +85,16 @@ public:
   [[nodiscard]] const std::vector<const Routine*>& reportedHostCode() const { return hostCode_; }
   [[nodiscard]] const std::vector<const Routine*>& reportedDeviceCode() const { return deviceCode_; }
 
+  /// The common parts of the reported templates that nothing instantiates.
+  [[nodiscard]] const std::vector<const Routine*>& reportedCommonParts() const { return commonParts_; }
+
   /// For a Call or a Launch.
   [[nodiscard]] Target target(Site call) const;
   /// For entry `callee` of the unit that holds `from`.
   [[nodiscard]] Target target(const Routine& from, uint32_t callee) const;
   /// The virtual and indirect calls that may reach `routine`.
   [[nodiscard]] std::vector<Site> indirectCallers(const Routine& routine) const;
-  /// Whether code that is not in the program may run in the call, and use the CUDA API.
-  [[nodiscard]] bool mayHideCudaCalls(const Target& target) const;
+
   /// Whether a copy or another instance of the function is called or referred to.
   [[nodiscard]] bool hasUsedTwin(const Routine& routine) const;
   /// Whether the two can be parts of one program.
@@ -131,11 +131,11 @@ private:
   std::vector<Routine> routines_;
   std::vector<const Routine*> hostCode_;
   std::vector<const Routine*> deviceCode_;
+  std::vector<const Routine*> commonParts_;
   llvm::DenseMap<Symbol, llvm::SmallVector<std::pair<const LinkedUnit*, const Global*>, 1>> globals_;
   llvm::DenseMap<Symbol, std::vector<const Routine*>> bySignature_;
   llvm::DenseMap<Symbol, std::vector<Site>> indirectCalls_;
   llvm::DenseSet<Symbol> usedDefinitions_;
-  bool hasPlainUnits_;
 };
 
 inline const Function& Site::function() const { return *routine->function; }

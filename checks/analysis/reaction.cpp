@@ -164,6 +164,7 @@ std::optional<Checker> withReaction(Checker checker, const Unit& unit, const Fun
 
   using enum Checker::Reaction;
   checker.mayThrow = failure.mayThrow;
+  checker.mayStop = failure.stops;
   const auto delegate =
       llvm::find_if(failure.receivers, [&](const Callee* callee) { return success.calls.contains(callee); });
   if (failure.returnsEarly) {

@@ -2,6 +2,7 @@
 
 #include "checks/analysis/control_flow.h"
 #include "checks/analysis/failure_paths.h"
+#include "checks/analysis/lost_code.h"
 
 namespace cuda_tidy {
 namespace {
@@ -34,7 +35,7 @@ public:
   }
 
   Fate fromParameter(uint32_t parameter) {
-    if (function_.variables[parameter].isAddressTaken) return {.isRead = true};
+    if (function_.variables[parameter].isAddressTaken || function_.hasLostCode) return {.isRead = true};
     followVariable(parameter, 0);
     return drain();
   }
@@ -50,6 +51,8 @@ private:
         for (const OpId user : uses_.usersOf(value)) followUse(value, user);
     }
     fate_.isRead |= steps_ >= budget;
+    if (steps_ >= budget && !fate_.test)
+      flow_.analyses_.notePartial(routine_, "it is too long to follow a status through");
     return fate_;
   }
 
@@ -82,6 +85,7 @@ private:
       return;
     }
     fate_.isRead = true;
+    if (!fate_.test) fate_.test = {&routine_, branch};
     auto& failures = flow_.analyses_.get<FailurePaths>();
     for (const BlockId successor : block.successors) {
       fate_.isFatal |= failures.dies(routine_, successor);
@@ -190,6 +194,8 @@ bool StatusFlow::mayFail(Site call) {
 bool StatusFlow::mayReturnFailure(const Routine& routine) {
   if (const auto [known, isNew] = mayReturnFailure_.try_emplace(routine.id, false); !isNew)
     return known->second;
+  // What was lost may be what dealt with the failure.
+  if (analyses_.get<LostCode>().liesBelow(routine)) return false;
   bool result = false;
   forEachOp(routine, [&](Site site, const Op& op) {
     const bool isSource = op.kind == OpKind::Call ? mayFail(site)

@@ -14,6 +14,8 @@ struct Fate {
   bool isReturned = false;
   /// It is cast to void.
   bool isDiscarded = false;
+  /// A branch on it in the function that it arises in.
+  Site test;
   /// An assert that reads it.
   Site assertion;
   /// Its assignment to a variable.

@@ -5,12 +5,15 @@
 
 namespace cuda_tidy {
 
-std::vector<Capability> virtualArchitectures(const CompileCommand& command) {
+std::vector<Architecture> virtualArchitectures(const CompileCommand& command) {
   if (command.language != Language::Cuda) return {};
   const std::optional<Recipe> recipe = recipeOf(command, {});
-  if (recipe && !recipe->code.virtuals.empty())
-    return {recipe->code.virtuals.begin(), recipe->code.virtuals.end()};
-  return {(recipe ? recipe->toolchain.toolkit : toolkitReleases().back()).defaultArchitecture.capability};
+  if (!recipe || recipe->code.passes.empty())
+    return {(recipe ? recipe->toolchain.toolkit : toolkitReleases().back()).defaultArchitecture};
+  std::vector<Architecture> passes(recipe->code.passes.begin(), recipe->code.passes.end());
+  std::ranges::stable_sort(passes, {},
+                           [](Architecture each) { return std::pair(each.capability, each.suffix == 'a'); });
+  return passes;
 }
 
 std::vector<std::string> flagsToAdd(const Build& build, const CompileCommand& command) {

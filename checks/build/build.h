@@ -36,8 +36,9 @@ struct Build {
   std::vector<std::string> notices;
 };
 
-/// The virtual architectures that the command compiles device code for, ascending. Never empty for CUDA.
-std::vector<Capability> virtualArchitectures(const CompileCommand& command);
+/// The virtual architectures that the command compiles device code for, ascending, and among equals the one
+/// with the most features last. Never empty for CUDA.
+std::vector<Architecture> virtualArchitectures(const CompileCommand& command);
 
 /// The flags that, appended to the command, give it code for each target GPU that it fails on.
 /// Empty if none fails, or if no flag helps.

@@ -89,6 +89,7 @@ private:
     if (!code_.refusal && !toolchain_.targets(target))
       code_.refusal = unknownTarget(cubin, toolchain_.toolkit);
     code_.virtuals.insert(target.capability);
+    code_.passes.insert(target);
     code_.images.insert(cubin);
     bool includesPtx = !usesNewDriver_;
     for (const auto& [value, includes] : ptxRules_)

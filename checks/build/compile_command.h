@@ -3,6 +3,7 @@
 #include "checks/cuda/versions.h"
 #include "checks/finding.h"
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -45,6 +46,10 @@ struct CompileCommand {
   std::optional<ToolkitVersion> compilerToolkit;
   /// 0 if the compiler is not clang, or its version does not show.
   int clangVersion = 0;
+  /// The GCC that compiles its host code; zeros if Clang does, or if none is found.
+  std::array<int, 3> gccVersion{};
+  /// The folder that selects its C++ library; empty if none is found.
+  std::string gccInstallation;
   /// Other commands for the same file that parse alike, but may differ in their GPUs or their target.
   std::vector<CompileCommand> twins;
 };

@@ -41,6 +41,8 @@ struct DeviceCode {
   Images images;
   /// The values of __CUDA_ARCH__ / 10 that the source is compiled with.
   std::set<Capability> virtuals;
+  /// The same with their suffixes: one for each pass of the compiler over the source.
+  std::set<Architecture> passes;
   std::optional<Refusal> refusal;
   /// The arguments that choose the targets, as written.
   std::vector<std::string> flags;

@@ -123,6 +123,7 @@ private:
 
   void add(Architecture source, Image image) {
     code_.virtuals.insert(source.capability);
+    code_.passes.insert(source);
     if (image.kind == ImageKind::Cubin && image.architecture.suffix != 'a') {
       (source.suffix == 'f' ? familyCubins_ : plainCubins_).insert(image.architecture.capability);
       if (source.suffix == 'f') image.architecture.suffix = 'f';

@@ -68,10 +68,21 @@ const ApiFunction* findApiFunction(llvm::StringRef name) {
 bool isApiFunction(llvm::StringRef name) { return findApiFunction(name) != nullptr; }
 
 bool failsRoutinely(llvm::StringRef name) {
-  return llvm::any_of(std::array{"EventQuery", "StreamQuery", "ablePeerAccess", "GetDeviceCount",
-                                 "DeviceGetCount", "PointerGetAttribute", "SetDeviceFlags", "MemAdvise",
-                                 "MemPrefetch"},
+  return isOptionalRequest(name) ||
+         llvm::any_of(std::array{"EventQuery", "StreamQuery", "GetDeviceCount", "DeviceGetCount", "cuInit",
+                                 "nvmlInit", "GetVersion"},
                       [&](llvm::StringRef part) { return name.contains(part); });
+}
+
+bool isOptionalRequest(llvm::StringRef name) {
+  return llvm::any_of(std::array{"ablePeerAccess", "PointerGetAttribute", "SetDeviceFlags", "MemAdvise",
+                                 "MemPrefetch", "HostRegister", "HostUnregister"},
+                      [&](llvm::StringRef part) { return name.contains(part); });
+}
+
+bool releases(llvm::StringRef name) {
+  const ApiFunction* api = findApiFunction(name);
+  return api ? api->effect == Effect::Free : name.contains("Destroy");
 }
 
 bool isRuntimeName(llvm::StringRef name) {

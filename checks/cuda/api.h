@@ -108,6 +108,10 @@ const ApiFunction* findApiFunction(llvm::StringRef name);
 bool isApiFunction(llvm::StringRef name);
 /// Whether correct programs see the function fail: it polls, probes the machine or gives a hint.
 bool failsRoutinely(llvm::StringRef name);
+/// One of those whose failure the runtime also records as its last error, although it can run kernels.
+bool isOptionalRequest(llvm::StringRef name);
+/// Whether a library function frees memory or destroys a handle.
+bool releases(llvm::StringRef name);
 /// Whether the name is in the runtime's namespace: cudaMalloc, but not cuda_helper.
 bool isRuntimeName(llvm::StringRef name);
 /// A quick test that every name of the CUDA libraries and of the thread model passes, and few others do.

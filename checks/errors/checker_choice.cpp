@@ -1,6 +1,7 @@
 #include "checks/errors/checker_choice.h"
 
 #include "checks/analysis/status_flow.h"
+#include "checks/cuda/api.h"
 #include "checks/errors/new_checker.h"
 #include "support/path.h"
 #include "support/sources.h"
@@ -13,14 +14,27 @@ namespace {
 
 using Reaction = Checker::Reaction;
 
-/// Whether the routine, or one that calls it directly, is such a function.
-bool runsIn(const Routine& routine, bool (*isSuch)(const Function&)) {
-  return isSuch(*routine.function) ||
-         llvm::any_of(routine.callers, [&](Site caller) { return isSuch(caller.function()); });
+bool carriesOn(const Checker& checker) {
+  return checker.reaction == Reaction::Reports && !checker.mayStop && !checker.mayThrow;
 }
 
-bool cannotThrow(const Function& function) { return function.cannotThrow; }
-bool isDestructor(const Function& function) { return llvm::StringRef(function.name).contains('~'); }
+/// Whether each of the checker's labels stands below the site, so that a jump there neither repeats nor skips
+/// back over code.
+bool jumpsForward(const Checker& checker, Site site, const EditableFile& file) {
+  const size_t end = file.tokenAt(site.function().extent.end);
+  return llvm::all_of(checker.labels, [&](const std::string& label) {
+    for (size_t token = file.tokenAt(site.get().span.end); token < end; ++token)
+      if (file.word(token) == label && file.word(token + 1) == ":") return true;
+    return false;
+  });
+}
+
+bool isBearable(const Checker& checker, const Surroundings& around, bool isUsedHere) {
+  if (around.isTeardown) return carriesOn(checker);
+  const bool jumps = checker.reaction == Reaction::Returns || checker.reaction == Reaction::Unknown;
+  if (around.isParallel) return !jumps && !checker.mayThrow;
+  return !checker.mayThrow || !(around.isNoexcept || (around.forbidsThrow && !isUsedHere));
+}
 
 uint32_t indexInUnit(const Routine& routine) { return routine.function - routine.facts().functions.data(); }
 
@@ -89,27 +103,28 @@ bool CheckerChoice::isKnownToReact(const Checker& checker, Site site) {
 
 std::optional<ChosenChecker> CheckerChoice::choose(const CheckContext& context, Site site, uint8_t status,
                                                    llvm::ArrayRef<llvm::StringRef> argument) {
-  const bool mustNotThrow = runsIn(*site.routine, cannotThrow);
-  const bool isCleanUp = runsIn(*site.routine, isDestructor);
+  const EditableFile& file = fileAt(context.sources, site.location().file);
+  const Surroundings around = analyses_.get<SurroundingsFinder>().of(site, file);
+  const NewChecker fallback{.status = status, .reaction = reactionFor(site, status, around, file)};
   const Checker* best = nullptr;
   std::tuple<bool, bool, bool, size_t, bool, bool, bool> bestRank;
   for (const Checker& checker : site.routine->facts().checkers) {
     const bool isWrapper = checker.form == Checker::Form::Wrapper;
     const bool isNamed = llvm::is_contained(context.options.checkers, checker.name);
-    if (checker.status != status || (!isWrapper && !argument.empty()) || (checker.mayThrow && mustNotThrow) ||
+    if (checker.status != status || (!isWrapper && !argument.empty())) continue;
+    const bool isUsedHere = llvm::is_contained(
+        llvm::map_range(checker.uses, std::mem_fn(&Checker::Use::function)), indexInUnit(*site.routine));
+    if (!isBearable(checker, around, isUsedHere) || !jumpsForward(checker, site, file) ||
         llvm::any_of(checker.locals,
                      [&](llvm::StringRef local) { return llvm::is_contained(argument, local); }) ||
         checker.name == site.function().name || !isInScope(context.sources, checker, site) ||
         !((isNamed && checker.reaction == Reaction::Delegates) || isKnownToReact(checker, site)))
       continue;
     // What an earlier fix added for a destructor is no habit of the project's.
-    if (checker.reaction == Reaction::Reports && !isCleanUp &&
+    if (checker.reaction == Reaction::Reports && fallback.reaction != NewChecker::Reaction::Warn &&
         llvm::is_contained(checker.locals, NewChecker::variable))
       continue;
-    const bool isUsedHere = llvm::is_contained(
-        llvm::map_range(checker.uses, std::mem_fn(&Checker::Use::function)), indexInUnit(*site.routine));
-    // A destructor can run after the runtime has shut down, and should finish its work.
-    const bool suits = (checker.reaction == Reaction::Reports) == isCleanUp;
+    const bool suits = checker.reaction != Reaction::Reports;
     const bool isMadeForLaunches =
         !isWrapper && (!checker.uses.empty() || checker.form == Checker::Form::LastError);
     const std::tuple rank{isNamed,
@@ -123,8 +138,30 @@ std::optional<ChosenChecker> CheckerChoice::choose(const CheckContext& context, 
     best = &checker;
     bestRank = rank;
   }
-  if (best) return ChosenChecker{.name = best->name, .form = best->form};
-  return define(context.sources, site, status);
+  if (!best) return define(file, fallback);
+  return ChosenChecker{
+      .name = best->name, .form = best->form, .reaction = best->reaction, .carriesOn = carriesOn(*best)};
+}
+
+NewChecker::Reaction CheckerChoice::reactionFor(Site site, uint8_t status, const Surroundings& around,
+                                                const EditableFile& file) {
+  using enum NewChecker::Reaction;
+  if (around.isTeardown) return Warn;
+  if (around.isInProgram) return Exit;
+  if (around.isParallel) return Warn;
+  if (site.function().resultStatus == status) {
+    // A new return would leak what the function allocates.
+    const auto [first, isNew] = firstAllocations_.try_emplace(site.routine, none);
+    if (isNew)
+      forEachOp(*site.routine, [&, &first = first->second](Site each, const Op& op) {
+        const ApiFunction* api = op.kind == OpKind::Call ? analyses_.program().target(each).api : nullptr;
+        if (op.kind == OpKind::New || (api && api->effect == Effect::Allocate))
+          first = std::min(first, each.op);
+      });
+    return first->second < site.op ? Warn : Return;
+  }
+  const bool servesC = file.path().ends_with(".h") && file.text().contains("__cplusplus");
+  return around.forbidsThrow || servesC ? Warn : Throw;
 }
 
 const llvm::StringSet<>& CheckerChoice::namesTakenIn(const std::string& path) {
@@ -135,14 +172,16 @@ const llvm::StringSet<>& CheckerChoice::namesTakenIn(const std::string& path) {
   return takenNames_[path];
 }
 
-std::optional<ChosenChecker> CheckerChoice::define(Sources& sources, Site site, uint8_t status) {
-  const EditableFile& file = fileAt(sources, site.location().file);
-  const NewChecker checker{.status = status, .stops = !runsIn(*site.routine, isDestructor)};
+std::optional<ChosenChecker> CheckerChoice::define(const EditableFile& file, const NewChecker& checker) {
   for (const std::string& name : checker.names()) {
     // A definition for another configuration takes the name too.
     const auto isNamed = [&](const Directive& directive) { return directive.operand == name; };
     if (!namesTakenIn(file.path()).contains(name) && llvm::none_of(file.directives(), isNamed))
-      return ChosenChecker{.name = name, .definition = checker.definition(file, name)};
+      return ChosenChecker{.name = name,
+                           .reaction = checker.reaction == NewChecker::Reaction::Return ? Reaction::Returns
+                                                                                        : Reaction::Stops,
+                           .carriesOn = checker.reaction == NewChecker::Reaction::Warn,
+                           .definition = checker.definition(file, name)};
   }
   return std::nullopt;
 }

@@ -3,6 +3,8 @@
 #include "checks/analysis/analyses.h"
 #include "checks/check.h"
 #include "checks/editable_file.h"
+#include "checks/errors/new_checker.h"
+#include "checks/errors/surroundings.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -14,6 +16,9 @@ namespace cuda_tidy {
 struct ChosenChecker {
   std::string name;
   Checker::Form form = Checker::Form::Wrapper;
+  Checker::Reaction reaction = Checker::Reaction::Stops;
+  /// It only reports a failure, and the program always carries on.
+  bool carriesOn = false;
   /// For a macro that the fix adds.
   std::optional<Edit> definition;
 };
@@ -34,11 +39,15 @@ private:
   bool includes(Sources& sources, const Unit& unit, const std::string& from, uint32_t before,
                 const std::string& header, llvm::StringSet<>& seen);
   bool isKnownToReact(const Checker& checker, Site site);
-  std::optional<ChosenChecker> define(Sources& sources, Site site, uint8_t status);
+  NewChecker::Reaction reactionFor(Site site, uint8_t status, const Surroundings& around,
+                                   const EditableFile& file);
+  std::optional<ChosenChecker> define(const EditableFile& file, const NewChecker& checker);
   const llvm::StringSet<>& namesTakenIn(const std::string& path);
 
   Analyses& analyses_;
   llvm::StringMap<EditableFile> files_;
+  /// `none` for a routine that allocates nothing.
+  llvm::DenseMap<const Routine*, OpId> firstAllocations_;
   llvm::StringMap<llvm::StringSet<>> takenNames_;
 };
 

@@ -14,22 +14,47 @@ struct Line {
   std::string code;
 };
 
+using enum NewChecker::Reaction;
+
 std::vector<Line> linesOf(const NewChecker& checker, const std::string& name) {
   const StatusType& type = statusType(checker.status);
   const char* variable = NewChecker::variable;
   const bool hasText = !type.describe.empty();
-  std::vector<Line> lines{
-      {0, text("#define {0}(call)", name)},
-      {1, "do {"},
-      {2, text("{0} {1} = (call);", type.name, variable)},
-      {2, text("if ({0} != {1}) {{", variable, type.success)},
-      {3, text(R"(fprintf(stderr, "%s:%d: %s failed: {0}\n",)", hasText ? "%s" : "status %d")},
-      {3,
-       text("        __FILE__, __LINE__, #call, {0}({1}));", hasText ? type.describe : "(int)", variable)}};
-  if (checker.stops) lines.push_back({3, "exit(EXIT_FAILURE);"});
+  const std::string description = text("{0}({1})", hasText ? type.describe : "(int)", variable);
+  std::string condition = text("{0} != {1}", variable, type.success);
+  // During exit, that is the answer to every call.
+  if (checker.reaction == Warn && checker.status == runtimeStatus)
+    condition += text(" && {0} != cudaErrorCudartUnloading", variable);
+  std::vector<Line> lines{{0, text("#define {0}(call)", name)},
+                          {1, "do {"},
+                          {2, text("{0} {1} = (call);", type.name, variable)},
+                          {2, text("if ({0}) {{", condition)}};
+  if (checker.reaction == Return) {
+    lines.push_back({3, text("return {0};", variable)});
+  } else if (checker.reaction == Throw) {
+    lines.push_back({3, R"(throw std::runtime_error(__FILE__ ":" + std::to_string(__LINE__) +)"});
+    lines.push_back(
+        {3, text(R"(                         ": " #call " failed: {0});)",
+                 hasText ? "\" + " + description : text("status \" + std::to_string({0})", description))});
+  } else {
+    lines.push_back({3, text(R"(fprintf(stderr, "%s:%d: %s failed: {0}\n",)", hasText ? "%s" : "status %d")});
+    lines.push_back({3, text("        __FILE__, __LINE__, #call, {0});", description)});
+  }
+  if (checker.reaction == Exit) lines.push_back({3, "exit(EXIT_FAILURE);"});
   lines.push_back({2, "}"});
   lines.push_back({1, "} while (0)"});
   return lines;
+}
+
+/// The headers that the macro needs, each in the spelling to add and in its other one.
+std::vector<std::pair<std::string, std::string>> headersFor(NewChecker::Reaction reaction, bool mayBeC) {
+  if (reaction == Throw) return {{"stdexcept", "stdexcept"}, {"string", "string"}};
+  std::vector<std::pair<std::string, std::string>> headers;
+  if (reaction != Return) headers.emplace_back("cstdio", "stdio.h");
+  if (reaction == Exit) headers.emplace_back("cstdlib", "stdlib.h");
+  for (auto& [added, other] : headers)
+    if (mayBeC) std::swap(added, other);
+  return headers;
 }
 
 /// Where the includes that open the file end, outside any #if but its include guard.
@@ -59,8 +84,10 @@ uint32_t endOfPreamble(const EditableFile& file) {
 } // namespace
 
 std::vector<std::string> NewChecker::names() const {
-  const std::string name = text("{0}_{1}", statusType(status).library, stops ? "CHECK" : "WARN");
-  return {name, name + (stops ? "_OR_EXIT" : "_ON_FAILURE"), name + "_STATUS", "LOCAL_" + name};
+  constexpr std::array verbs{"CHECK", "CHECK", "TRY", "WARN"};
+  constexpr std::array suffixes{"_OR_EXIT", "_OR_THROW", "_OR_RETURN", "_ON_FAILURE"};
+  const std::string name = text("{0}_{1}", statusType(status).library, verbs[static_cast<size_t>(reaction)]);
+  return {name, name + suffixes[static_cast<size_t>(reaction)], name + "_STATUS", "LOCAL_" + name};
 }
 
 Edit NewChecker::definition(const EditableFile& file, const std::string& name) const {
@@ -72,9 +99,8 @@ Edit NewChecker::definition(const EditableFile& file, const std::string& name) c
   };
   const bool mayBeC = file.path().ends_with(".c") || file.path().ends_with(".h");
   std::vector<std::string> lines;
-  for (const char* library : llvm::ArrayRef<const char*>({"stdio", "stdlib"}).take_front(stops ? 2 : 1).vec())
-    if (!includes(text("{0}.h", library)) && !includes(text("c{0}", library)))
-      lines.push_back(text(mayBeC ? "#include <{0}.h>" : "#include <c{0}>", library));
+  for (const auto& [header, other] : headersFor(reaction, mayBeC))
+    if (!includes(header) && !includes(other)) lines.push_back(text("#include <{0}>", header));
   lines.emplace_back();
 
   std::vector<std::string> macro;

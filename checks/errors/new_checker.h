@@ -2,6 +2,8 @@
 
 #include "checks/finding.h"
 
+#include <array>
+
 namespace cuda_tidy {
 
 class EditableFile;
@@ -11,9 +13,12 @@ struct NewChecker {
   /// Where it keeps the status.
   static constexpr const char* variable = "check_status_";
 
+  /// What it does about a failure. To warn is to print it and carry on.
+  enum class Reaction : uint8_t { Exit, Throw, Return, Warn };
+  static constexpr std::array reactions{Reaction::Exit, Reaction::Throw, Reaction::Return, Reaction::Warn};
+
   uint8_t status = 0;
-  /// Otherwise it only prints the failure.
-  bool stops = true;
+  Reaction reaction = Reaction::Exit;
 
   /// The best first.
   [[nodiscard]] std::vector<std::string> names() const;

@@ -3,6 +3,7 @@
 #include "checks/analysis/control_flow.h"
 #include "checks/cuda/api.h"
 #include "checks/errors/checker_choice.h"
+#include "checks/errors/failure_handling.h"
 #include "checks/statement_edits.h"
 #include "checks/wording.h"
 #include "support/text.h"
@@ -97,8 +98,8 @@ private:
     return {{.title = text("Check the {0} with {1}{2}", what, checker.definition ? "a new macro " : "",
                            checker.name),
              .edits = std::move(edits),
-             // The project's own checker may be in the part that did not compile.
-             .certain = !checker.definition || site_.routine->facts().problems.empty()}};
+             .certain = checker.carriesOn || !context_.analyses.get<FailureHandling>().mayBeExpected(
+                                                 site_, checker.reaction == Checker::Reaction::Returns)}};
   }
 
   const CheckContext& context_;
@@ -116,7 +117,7 @@ private:
 std::vector<Fix> fixesForCall(const CheckContext& context, Site call, const Fate& fate) {
   if (!StatusFixer::isEditable(call) || fate.ignoredBy) return {};
   std::vector<Fix> fixes = StatusFixer(context, call).checkCall(fate);
-  // Stopping may be wrong where the program expects the failure, or deals with it on another path.
+  // The program deals with the failure on another path, or prints nothing about one that is routine.
   if (fate.isUsed() || (failsRoutinely(calleeName(context, call)) && !fate.assertion))
     for (Fix& fix : fixes) fix.certain = false;
   return fixes;

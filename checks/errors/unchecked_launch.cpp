@@ -14,6 +14,8 @@ std::string lossNote(const Loss& loss) {
   case Loss::ProgramEnds: return "the program ends here without fetching the error";
   case Loss::UnknownCaller:
     return text("'{0}' returns here, and no caller is in sight", loss.site.function().name);
+  case Loss::ReturnsToPython: return text("'{0}' returns to Python here", loss.site.function().name);
+  case Loss::ThreadEnds: return "the thread ends here, and each thread has its own last error";
   case Loss::Discarded: return "the error is fetched and thrown away here";
   case Loss::TooLate: return "this comes before any check";
   }

@@ -1,6 +1,7 @@
 #include "checks/analysis/control_flow.h"
 #include "checks/analysis/device/magnitudes.h"
 #include "checks/analysis/device/views.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/cuda/api.h"
 #include "checks/wording.h"
 #include "support/text.h"
@@ -127,7 +128,8 @@ void run(CheckContext& context) {
   for (const Routine* routine :
        llvm::concat<const Routine* const>(program.reportedHostCode(), program.reportedDeviceCode())) {
     // A header's helper is judged where it is used, since its callers bound its arguments.
-    if (routine->function->isPattern || (routine->callers.empty() && program.hasUsedTwin(*routine)) ||
+    if (routine->function->isPattern || context.analyses.get<LostCode>().mayPrecede(*routine) ||
+        (routine->callers.empty() && program.hasUsedTwin(*routine)) ||
         !seen.insert(placeOf(routine->facts(), routine->function->span)).second)
       continue;
     forEachOp(*routine, [&](Site site, const Op& op) {

@@ -1,5 +1,6 @@
 #include "checks/memory/evidence.h"
 
+#include "checks/analysis/lost_code.h"
 #include "checks/build/build.h"
 #include "checks/cuda/limits.h"
 
@@ -115,7 +116,9 @@ bool mayHaveOptedIn(CheckContext& context, const Launch& launch) {
              (routine.unit != launcher.unit && kernel->name == launch.kernel->name);
     });
   };
-  return !launch.kernel ||
+  auto& lost = context.analyses.get<LostCode>();
+  return !launch.kernel || lost.mayPrecede(launcher) ||
+         lost.mayName(*launcher.unit, wordFor(launch.kernel->name)) ||
          llvm::any_of(llvm::make_second_range(context.analyses.get<OptIns>().calls), mayCover);
 }
 

@@ -1,4 +1,5 @@
 #include "checks/analysis/control_flow.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/cuda/api.h"
 #include "checks/streams/host_calls.h"
 #include "checks/wording.h"
@@ -70,6 +71,9 @@ public:
 
   std::optional<Intent> at(Site work, int depth = 0) {
     const Routine& routine = *work.routine;
+    // Lost code may order the work, or call the function without a stream.
+    if (routine.function->hasLostCode || (depth != 0 && analyses_.get<LostCode>().liesBelow(routine)))
+      return std::nullopt;
     const auto parameters =
         llvm::ArrayRef(routine.function->variables).take_front(routine.function->parameterCount);
     if (const auto* stream = llvm::find_if(parameters, std::mem_fn(&Variable::isStream));
@@ -86,7 +90,7 @@ public:
     } else if (tensors_.tensorUse(routine)) {
       return Intent{.holder = &routine};
     } else {
-      intent = ofCallers(routine, depth);
+      if (!analyses_.get<LostCode>().mayCall(routine)) intent = ofCallers(routine, depth);
     }
     return intent && intent->parameter != none && ordersWorkItself(routine) ? std::nullopt : intent;
   }

@@ -1,3 +1,5 @@
+#include "checks/analysis/callbacks.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/streams/host_calls.h"
 #include "checks/wording.h"
 #include "support/text.h"
@@ -7,32 +9,18 @@ namespace {
 
 constexpr size_t deepestCaller = 16;
 
-/// The function's address is handed to a library, such as pybind11.
-bool isBinding(Site use) {
-  if (use.get().kind != OpKind::Call) return false;
-  const Op& named = use.function().operand(use.get(), 0);
-  return named.kind == OpKind::Function && use.routine->facts().callees[named.number].isLibrary;
-}
-
 /// It is bound here, or another file must do that.
-bool isEntry(const Routine& routine) {
+bool isEntry(Analyses& analyses, const Routine& routine) {
   const Function& function = *routine.function;
-  const auto isTemporaryForBinding = [](Site use) {
-    const Op& place = use.function().operand(use.get(), 0);
-    return use.get().kind == OpKind::Store && place.kind == OpKind::Local &&
-           !use.function().variables[place.number].name &&
-           use.function().variables[place.number].isAddressTaken;
-  };
-  return llvm::any_of(routine.references, isBinding) ||
-         llvm::any_of(routine.references, isTemporaryForBinding) ||
-         (routine.callers.empty() && routine.references.empty() && function.symbol != 0 &&
-          !function.isMethod);
+  return referenceUsedAs(analyses.program(), routine, CallbackUse::FromPython) ||
+         (!analyses.get<LostCode>().mayCall(routine) && routine.callers.empty() &&
+          routine.references.empty() && function.symbol != 0 && !function.isMethod);
 }
 
 /// Walks from a launch up to a function that Python can call, along calls that select no device.
 class EntryFinder {
 public:
-  explicit EntryFinder(TensorCode& tensors) : tensors_(tensors) {}
+  explicit EntryFinder(Analyses& analyses) : analyses_(analyses), tensors_(analyses.get<TensorCode>()) {}
 
   /// On success, `path` leads from the launch to a site in the entry point.
   bool search(Site site, bool hasTensors = false) {
@@ -44,7 +32,7 @@ public:
     if (!seen_.insert({&routine, hasTensors}).second) return false;
     path.push_back(site);
     const Site outer = siteOfLambda(routine);
-    if (!outer && hasTensors && isEntry(routine)) return true;
+    if (!outer && hasTensors && isEntry(analyses_, routine)) return true;
     const llvm::ArrayRef<Site> callers =
         outer && routine.callers.empty() ? llvm::ArrayRef(outer) : llvm::ArrayRef(routine.callers);
     if (llvm::any_of(callers, [&](Site call) { return search(call, hasTensors); })) return true;
@@ -55,6 +43,7 @@ public:
   llvm::SmallVector<Site> path;
 
 private:
+  Analyses& analyses_;
   TensorCode& tensors_;
   llvm::DenseSet<std::pair<const Routine*, unsigned>> seen_;
 };
@@ -66,8 +55,9 @@ void run(CheckContext& context) {
   llvm::DenseSet<const Routine*> reported;
   for (const Routine* routine : program.reportedHostCode()) {
     forEachOp(*routine, [&](Site site, const Op&) {
-      EntryFinder finder(tensors);
-      if (!isLaunch(program, site) || !finder.search(site)) return;
+      if (!isLaunch(program, site)) return;
+      EntryFinder finder(context.analyses);
+      if (!finder.search(site)) return;
       // One guard repairs all of an entry point's launches.
       const Routine& entry = *finder.path.back().routine;
       if (!reported.insert(&entry).second) return;

@@ -5,10 +5,11 @@ using namespace cuda_tidy;
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   Sources sources({{"/a.cu", std::string(data, size)}});
-  for (const Suppression& suppression : readSuppressions("/a.cu", sources)) {
+  const Suppressions suppressions("/a.cu", sources);
+  for (const Suppression& suppression : suppressions.all()) {
     const Location& location = suppression.location;
     if (location.begin > location.end || location.end > size) abort();
-    std::ignore = suppression.hides({.check = "unchecked-call", .location = location}, sources);
+    std::ignore = suppressions.hiding({.check = "unchecked-call", .location = location});
   }
   return 0;
 }

@@ -184,3 +184,25 @@ def test_answers_bad_messages_with_the_protocols_errors() -> None:
     output = subprocess.run(["cuda-tidy", "lsp"], input=frames, capture_output=True, check=True).stdout
     replies = [json.loads(frame.split(b"\r\n\r\n")[1]) for frame in output.split(b"Content-Length")[1:]]
     assert [reply.get("error", {}).get("code") for reply in replies] == [code for _, code in exchanges]
+
+
+@pytest.mark.parametrize("folder", [".", "include"])
+async def test_lints_again_when_a_missing_header_appears(editor: Editor, folder: str) -> None:
+    Path("include").mkdir()
+    Path("include/other.h").write_text("")
+    Path("a.cu").write_text('#include "generated.h"\n')
+    editor.open("a.cu", Path("a.cu").read_text())
+    assert await editor.codes("a.cu") == [INCOMPLETE]
+    Path(folder, "generated.h").write_text("")
+    assert await editor.codes("a.cu") == []
+
+
+async def test_lints_again_when_an_options_file_changes(editor: Editor) -> None:
+    Path("a.cu").write_text("#ifdef FAULTY\n" + DROPPED + "#endif\n")
+    Path("flags.rsp").write_text("-DOTHER")
+    entry = {"directory": str(Path.cwd()), "file": "a.cu", "command": "nvcc --options-file flags.rsp -c a.cu"}
+    Path("compile_commands.json").write_text(json.dumps([entry]))
+    editor.open("a.cu", Path("a.cu").read_text())
+    assert await editor.codes("a.cu") == []
+    Path("flags.rsp").write_text("-DFAULTY")
+    assert await editor.codes("a.cu") == [CALL]

@@ -142,6 +142,7 @@ private:
     if (request_.quiet) return;
     if (format.name == "text" && !result_.findings.empty()) errors << '\n';
     for (const std::string& notice : result_.notices) errors << "note: " << printable(notice) << '\n';
+    writePartialFunctions(report, errors);
     writeSummary(result_, hiddenByBaseline_, errors);
   }
 

@@ -27,7 +27,7 @@ class RegionWatcher : public PPCallbacks {
 public:
   RegionWatcher(Preprocessor& preprocessor, const Dialect& dialect)
       : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), dialect_(dialect),
-        conditions_(preprocessor, dialect.architectures),
+        conditions_(preprocessor, dialect),
         newestPass_(hostPass << std::min<size_t>(dialect.architectures.size(), 63)) {}
 
   void If(SourceLocation at, SourceRange, ConditionValueKind value) override { open(at, value == CVK_True); }
@@ -65,7 +65,7 @@ public:
   void MacroExpands(const Token& name, const MacroDefinition&, SourceRange range, const MacroArgs*) override {
     const auto macro = conditions_.dependents.find(name.getIdentifierInfo());
     const bool isDependent = macro != conditions_.dependents.end();
-    if ((!isDependent && !conditions_.isArchitecture(name.getIdentifierInfo())) ||
+    if ((!isDependent && !isArchitectureMacro(name.getIdentifierInfo()->getName())) ||
         preprocessor_.isParsingIfOrElifDirective() || !isInProject(name.getLocation()))
       return;
     const Passes alike = isDependent ? macro->second.alike : 0;
@@ -77,7 +77,8 @@ public:
   }
 
   void addTo(Unit& unit) const {
-    unit.architecture.targets = dialect_.architectures;
+    for (const Architecture pass : dialect_.architectures)
+      unit.architecture.targets.push_back(pass.capability);
     llvm::DenseMap<FileID, uint32_t> indexes;
     for (auto [file, region] : regions_) {
       const auto [index, isNew] = indexes.try_emplace(file);

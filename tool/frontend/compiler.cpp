@@ -9,6 +9,8 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/BuryPointer.h>
 
+#include <cstdlib>
+
 namespace cuda_tidy {
 
 EmbeddedFiles builtinHeaders();
@@ -71,6 +73,8 @@ CompilerInstance& makeCompiler(const CompilerInput& input, DiagnosticConsumer& d
   for (const std::string& flag : dialect.libraryFlags) arguments.push_back(flag.c_str());
   arguments.push_back(input.isPrecompiling ? hoistedFile : dialect.file.c_str());
 
+  // Their folders are among the flags, where the cache sees them.
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) unsetenv(variable);
   DiagnosticOptions quiet;
   IgnoringDiagConsumer ignore;
   // What the driver probes, looking for the system's headers, is no input of the file.

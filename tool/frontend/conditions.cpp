@@ -86,16 +86,19 @@ private:
   bool failed_ = false;
 };
 
-Conditions::Conditions(Preprocessor& preprocessor, std::vector<Capability> architectures)
-    : preprocessor_(preprocessor), architectures_(std::move(architectures)),
+Conditions::Conditions(Preprocessor& preprocessor, const Dialect& dialect)
+    : preprocessor_(preprocessor), passMacros_(1),
       architecture_(preprocessor.getIdentifierInfo("__CUDA_ARCH__")) {
-  architectures_.resize(std::min(architectures_.size(), mostArchitectures));
-  architectures_.insert(architectures_.begin(), 0);
+  for (const Architecture pass : ArrayRef(dialect.architectures).take_front(mostArchitectures)) {
+    passMacros_.emplace_back();
+    for (const auto& [name, value] : architectureMacros(pass, dialect.toolkit))
+      passMacros_.back()[name] = value;
+  }
 }
 
 Conditions::Result Conditions::evaluate(ArrayRef<Token> tokens) {
   result_ = {};
-  for (size_t pass = 0; pass < architectures_.size() && (pass == 0 || result_.isDependent); ++pass) {
+  for (size_t pass = 0; pass < passMacros_.size() && (pass == 0 || result_.isDependent); ++pass) {
     items_.clear();
     expand(tokens, pass, 0);
     if (!result_.isDependent) break;
@@ -125,9 +128,10 @@ void Conditions::expand(ArrayRef<Token> tokens, size_t pass, int depth) {
 }
 
 void Conditions::expandName(const IdentifierInfo* name, size_t pass, int depth) {
-  if (name == architecture_) {
-    result_.isDependent = result_.readsArchitecture = true;
-    return items_.push_back({.value = architectures_[pass] * 10});
+  if (isArchitectureMacro(name->getName())) {
+    result_.isDependent = true;
+    result_.readsArchitecture |= name == architecture_;
+    return items_.push_back({.value = passMacros_[pass].lookup(name->getName())});
   }
   const Number defined = isDefined(name, pass);
   if (defined == 0) return items_.push_back({.value = name->isStr("true")});
@@ -143,9 +147,9 @@ void Conditions::expandName(const IdentifierInfo* name, size_t pass, int depth) 
 
 std::optional<int64_t> Conditions::isDefined(const IdentifierInfo* name, size_t pass) {
   if (!name) return std::nullopt;
-  if (name == architecture_) {
+  if (isArchitectureMacro(name->getName())) {
     result_.isDependent = result_.asksForArchitecture = true;
-    return pass != 0;
+    return passMacros_[pass].contains(name->getName());
   }
   if (const auto dependent = dependents.find(name); dependent != dependents.end()) {
     result_.isDependent = true;

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "checks/cuda/versions.h"
+#include "tool/frontend/architecture_macros.h"
+#include "tool/frontend/dialect.h"
 
 #include <clang/Lex/Token.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <vector>
 
@@ -50,11 +53,10 @@ public:
     bool restsOnLibrary = false;
   };
 
-  Conditions(clang::Preprocessor& preprocessor, std::vector<Capability> architectures);
+  Conditions(clang::Preprocessor& preprocessor, const Dialect& dialect);
 
   /// `tokens` have their identifiers looked up.
   Result evaluate(llvm::ArrayRef<clang::Token> tokens);
-  [[nodiscard]] bool isArchitecture(const clang::IdentifierInfo* name) const { return name == architecture_; }
 
   llvm::DenseMap<const clang::IdentifierInfo*, Dependent> dependents;
 
@@ -72,7 +74,8 @@ private:
   bool isUntraceable(const clang::IdentifierInfo* name, const clang::MacroInfo* macro);
 
   clang::Preprocessor& preprocessor_;
-  std::vector<Capability> architectures_;
+  /// For each pass, the macros that only nvcc's passes over device code have.
+  std::vector<llvm::StringMap<int>> passMacros_;
   const clang::IdentifierInfo* architecture_;
   llvm::DenseMap<clang::FileID, bool> mentionsArchitecture_;
   std::vector<Item> items_;

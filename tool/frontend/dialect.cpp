@@ -3,6 +3,8 @@
 #include "checks/build/build.h"
 #include "support/path.h"
 #include "support/text.h"
+#include "tool/frontend/architecture_macros.h"
+#include "tool/project/include_folders.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -12,27 +14,6 @@
 
 namespace cuda_tidy {
 namespace {
-
-constexpr std::array libraryMarks{"thrust/version.h",      "cub/version.cuh", "cuda/std/version",
-                                  "cutlass/cutlass.h",     "ATen/ATen.h",     "torch/all.h",
-                                  "rmm/device_buffer.hpp", "Eigen/Core",      "boost/version.hpp",
-                                  "pybind11/pybind11.h",   "gtest/gtest.h"};
-
-/// Builds often name a third party's headers with -I, which does not make them the project's.
-bool isThirdParty(llvm::StringRef folder, llvm::StringRef file) {
-  static llvm::StringMap<bool> holdsLibrary;
-  const auto [known, isNew] = holdsLibrary.try_emplace(folder);
-  if (isNew)
-    known->second = folder.contains("-packages/") || isWithin(folder, "/usr/include") ||
-                    isWithin(folder, "/usr/local/include") ||
-                    llvm::any_of(libraryMarks, [&](const char* header) {
-                      return llvm::sys::fs::exists(folder + "/" + header);
-                    });
-  // Unless the file is part of that library.
-  return known->second &&
-         !isWithin(file, llvm::sys::path::filename(folder) == "include" ? llvm::sys::path::parent_path(folder)
-                                                                        : folder);
-}
 
 void guessMissingFlags(const CompileCommand& command, Dialect& dialect) {
   std::vector<std::string> standard;
@@ -51,11 +32,13 @@ void guessMissingFlags(const CompileCommand& command, Dialect& dialect) {
   }
 }
 
-void addNvccMacros(const CompileCommand& command, Capability architecture, Dialect& dialect) {
+void addNvccMacros(const CompileCommand& command, bool asDevice, Dialect& dialect) {
   const ToolkitVersion version = dialect.toolkit;
   std::vector<std::string> architectures;
   dialect.architectures = virtualArchitectures(command);
-  for (const Capability each : dialect.architectures) architectures.push_back(std::to_string(each * 10));
+  for (const Architecture each : dialect.architectures)
+    architectures.push_back(std::to_string(each.capability * 10));
+  architectures.erase(llvm::unique(architectures), architectures.end());
   std::vector<std::string>& flags = dialect.libraryFlags;
   llvm::append_values(flags, "-U__CUDA__", "-D__CUDACC__", "-D__NVCC__", "-D__NV_NO_HOST_COMPILER_CHECK",
                       "-D__NVCC_DIAG_PRAGMA_SUPPORT__", "-D__CUDACC_VER_BUILD__=999",
@@ -68,25 +51,36 @@ void addNvccMacros(const CompileCommand& command, Capability architecture, Diale
   // With no command to go by, allow what a build could have switched on.
   if (command.guessed || dialect.isClangCuda)
     llvm::append_values(flags, "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__");
-  if (architecture != 0)
-    llvm::append_values(flags, text("-D__CUDA_ARCH__={0}", architecture * 10),
-                        "-DCUDA_DOUBLE_MATH_FUNCTIONS");
+  if (!asDevice) return;
+  for (const auto& [name, value] : architectureMacros(dialect.architectures.back(), version))
+    flags.push_back(text("-D{0}={1}", name, value));
+  flags.emplace_back("-DCUDA_DOUBLE_MATH_FUNCTIONS");
 }
 
 } // namespace
 
-Dialect dialectOf(const CompileCommand& command, Capability architecture) {
+Dialect dialectOf(const CompileCommand& command, IncludeFolders& folders, bool asDevice) {
   Dialect dialect{.file = command.file,
                   .language = command.language,
-                  .isClangCuda = command.language == Language::Cuda && command.compiler == Compiler::Clang};
+                  .isClangCuda = command.language == Language::Cuda && command.compiler == Compiler::Clang,
+                  .gccVersion = command.gccVersion};
   if (command.toolkit) {
     dialect.toolkitDirs = command.toolkit->includeDirs;
     dialect.toolkit = command.toolkit->version;
   }
-  if (command.language == Language::Cuda) addNvccMacros(command, architecture, dialect);
+  if (command.language == Language::Cuda) addNvccMacros(command, asDevice, dialect);
+  if (!command.gccInstallation.empty())
+    dialect.libraryFlags.push_back("--gcc-install-dir=" + command.gccInstallation);
   for (const std::string& flag : command.parseFlags) {
     llvm::StringRef folder = flag;
-    if (folder.consume_front("-I") && isThirdParty(folder, command.file))
+    const bool isFolder = folder.consume_front("-I");
+    const bool isLibrary = isFolder && folders.holdsOnlyLibraries(folder, command.file);
+    if (isFolder && !isLibrary) {
+      for (const std::string& library : folders.librariesBesideOwnHeaders(folder))
+        dialect.projectFlags.push_back(text("--system-header-prefix={0}/", library));
+      llvm::append_range(dialect.shadowingHeaders, folders.shadowingHeaders(folder, dialect.toolkitDirs));
+    }
+    if (isLibrary)
       dialect.libraryFlags.push_back("-isystem" + folder.str());
     else if (flag.starts_with("-fopenmp")) // With its pragmas ignored, a parallel loop is a plain one.
       dialect.libraryFlags.emplace_back("-D_OPENMP=201511");

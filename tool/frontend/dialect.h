@@ -7,6 +7,8 @@
 
 namespace cuda_tidy {
 
+class IncludeFolders;
+
 /// How Clang is set up to read one file.
 struct Dialect {
   std::string file;
@@ -22,10 +24,14 @@ struct Dialect {
   /// Flags to try if the file has no command and does not compile without them.
   std::vector<std::string> secondGuess;
   /// The build's virtual architectures, ascending.
-  std::vector<Capability> architectures;
+  std::vector<Architecture> architectures;
+  /// The GCC that compiles its host code, or zeros.
+  std::array<int, 3> gccVersion{};
+  /// The names of those of the project's headers that hide a header of the system or the toolkit.
+  std::vector<std::string> shadowingHeaders;
 };
 
-/// With an `architecture`, the file is read as the device sees it.
-Dialect dialectOf(const CompileCommand& command, Capability architecture = 0);
+/// With `asDevice`, the file is read as the build's newest architecture sees it.
+Dialect dialectOf(const CompileCommand& command, IncludeFolders& folders, bool asDevice = false);
 
 } // namespace cuda_tidy

@@ -22,7 +22,7 @@ void explain(unsigned id, ToolkitVersion toolkit, ParseError& error) {
   if (id == diag::err_pp_file_not_found) {
     error.message = text("header '{0}' was not found", name);
     error.help = "install the header, or name its folder with --extra-arg=-IFOLDER";
-    error.losesCode = false;
+
   } else if (isUndeclared && removedIn != 0 && toolkit.major >= removedIn) {
     error.message = text("'{0}' was removed in CUDA {1}", name, removedIn);
     error.help = text("replace it, or lint with headers older than CUDA {0} through --cuda-path", removedIn);

@@ -17,6 +17,13 @@ struct Precompiled {
   std::vector<std::string> headers;
   /// Macros that those headers test, by which a file could configure them.
   std::vector<std::string> testedMacros;
+  /// The identifiers in their code, which a macro of the project would replace. Sorted by name.
+  struct UsedName {
+    Symbol name = 0;
+    /// Bit i stands for header i, and the last bit also for all later ones.
+    uint64_t headers = 0;
+  };
+  std::vector<UsedName> usedNames;
   Inputs inputs;
 };
 

@@ -27,6 +27,34 @@ std::optional<size_t> hoistedHeaderAt(const SourceManager& sources, SourceLocati
   return (sources.getSpellingLineNumber(location) - 1) / linesPerHeader;
 }
 
+uint64_t bitOfHeader(size_t index) { return uint64_t{1} << std::min<size_t>(index, 63); }
+
+class NameRecorder : public PPCallbacks {
+public:
+  explicit NameRecorder(Preprocessor& preprocessor) : sources_(preprocessor.getSourceManager()) {
+    preprocessor.setTokenWatcher([this](const Token& token) {
+      if (header_ != 0 && !token.isAnnotation() && token.getIdentifierInfo())
+        headers_[token.getIdentifierInfo()] |= header_;
+    });
+  }
+
+  void FileChanged(SourceLocation location, FileChangeReason, SrcMgr::CharacteristicKind, FileID) override {
+    const std::optional<size_t> header = hoistedHeaderAt(sources_, location);
+    header_ = header ? bitOfHeader(*header) : 0;
+  }
+
+  void addTo(Precompiled& precompiled) const {
+    for (const auto& [name, headers] : headers_)
+      precompiled.usedNames.push_back({symbolOf(name->getName()), headers});
+    std::ranges::sort(precompiled.usedNames, {}, &Precompiled::UsedName::name);
+  }
+
+private:
+  const SourceManager& sources_;
+  uint64_t header_ = 0;
+  llvm::DenseMap<const IdentifierInfo*, uint64_t> headers_;
+};
+
 /// Reports each macro that an #if, #ifdef or #ifndef asks for, or whose value a condition uses.
 class MacroTestWatcher : public PPCallbacks {
 public:
@@ -86,12 +114,31 @@ public:
   void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
     changed(name);
   }
+  void PragmaDirective(SourceLocation at, PragmaIntroducerKind) override {
+    if (awaited_.empty() || !isInProject(sources_, at)) return;
+    const char* text = sources_.getCharacterData(at);
+    const StringRef line(text, std::strcspn(text, "\r\n"));
+    // These stay in force, and change what a header's declarations mean.
+    interferes_ |= llvm::any_of(std::array{"pack", "_macro", "ms_struct", "align", "poison", "attribute",
+                                           "include_alias", "redefine_extname"},
+                                [&](StringRef word) { return line.contains(word); });
+  }
   [[nodiscard]] bool isHarmless() const { return awaited_.empty() && !interferes_; }
 
 private:
   void changed(const Token& name) {
-    interferes_ |= !awaited_.empty() && testedMacros_.contains(name.getIdentifierInfo()->getName()) &&
-                   isInProject(sources_, name.getLocation());
+    if (awaited_.empty() || !isInProject(sources_, name.getLocation())) return;
+    const StringRef word = name.getIdentifierInfo()->getName();
+    interferes_ |= testedMacros_.contains(word) || isUsedByAwaited(word);
+  }
+
+  [[nodiscard]] bool isUsedByAwaited(StringRef word) const {
+    const auto used =
+        std::ranges::lower_bound(precompiled_.usedNames, symbolOf(word), {}, &Precompiled::UsedName::name);
+    return used != precompiled_.usedNames.end() && used->name == symbolOf(word) &&
+           llvm::any_of(llvm::enumerate(precompiled_.headers), [&](const auto& header) {
+             return (used->headers & bitOfHeader(header.index())) != 0 && awaited_.contains(header.value());
+           });
   }
 
   void tested(const Token& name, const MacroInfo* macro) {
@@ -101,6 +148,7 @@ private:
   }
 
   const SourceManager& sources_;
+
   const Precompiled& precompiled_;
   llvm::StringSet<> awaited_;
   llvm::StringSet<> testedMacros_;
@@ -164,6 +212,13 @@ void recordTestedMacros(Preprocessor& preprocessor, Precompiled& precompiled) {
         seen.insert(name.getIdentifierInfo());
         precompiled.testedMacros.push_back(name.getIdentifierInfo()->getName().str());
       }));
+}
+
+std::function<void(Precompiled&)> recordUsedNames(Preprocessor& preprocessor) {
+  auto recorder = std::make_unique<NameRecorder>(preprocessor);
+  std::function<void(Precompiled&)> addNames = std::bind_front(&NameRecorder::addTo, recorder.get());
+  preprocessor.addPPCallbacks(std::move(recorder));
+  return addNames;
 }
 
 void listLibraryIncludes(Preprocessor& preprocessor, std::vector<std::string>& headers) {

@@ -19,6 +19,9 @@ std::string hoistedText(llvm::ArrayRef<std::string> headers);
 /// Adds to `precompiled.testedMacros` while its headers are read.
 void recordTestedMacros(clang::Preprocessor& preprocessor, Precompiled& precompiled);
 
+/// Follows a precompilation. Afterwards, the function fills in `usedNames`.
+std::function<void(Precompiled&)> recordUsedNames(clang::Preprocessor& preprocessor);
+
 /// Adds to `headers` the library headers that the project's code includes.
 void listLibraryIncludes(clang::Preprocessor& preprocessor, std::vector<std::string>& headers);
 

@@ -1,12 +1,15 @@
 #include "tool/frontend/frontend.h"
 
+#include "checks/analysis/lowering/damage.h"
 #include "checks/analysis/lowering/deferred_bodies.h"
+#include "checks/analysis/lowering/directives.h"
 #include "support/sources.h"
 #include "tool/frontend/architecture_regions.h"
 #include "tool/frontend/braced_shapes.h"
 #include "tool/frontend/compiler.h"
 #include "tool/frontend/errors.h"
 #include "tool/frontend/hoisting.h"
+#include "tool/frontend/host_compiler_macros.h"
 #include "tool/frontend/pragma_macros.h"
 #include "tool/frontend/template_keyword.h"
 
@@ -64,8 +67,11 @@ class Lowerer : public SkippingLibraries<SemaConsumer> {
 public:
   Lowerer(CompilerInstance& compiler, const Dialect& dialect, const std::vector<ParseError>& errors,
           Attempt& attempt, Unit& unit)
-      : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()), errors_(errors),
-        attempt_(attempt), unit_(unit) {
+      : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()),
+        damage_(compiler.getASTContext(), deferred_, errors),
+        directives_(new Directives(compiler.getPreprocessor())), errors_(errors), attempt_(attempt),
+        unit_(unit) {
+    compiler.getPreprocessor().addPPCallbacks(std::unique_ptr<PPCallbacks>(directives_));
     if (dialect.language == Language::Cuda) keywords_.emplace(compiler.getPreprocessor());
     compiler.getPreprocessor().setTokenWatcher(
         [this, shapes = BracedShapes(compiler.getPreprocessor())](const Token& token) mutable {
@@ -73,6 +79,7 @@ public:
           shapes.watch(const_cast<Token&>(token));
           if (keywords_) keywords_->watch(const_cast<Token&>(token));
           deferred_.watch(token);
+          damage_.watch(token);
         });
   }
 
@@ -88,13 +95,16 @@ public:
     // Sema has left the file's scope, which instantiating a template can still need.
     sema_->TUScope = sema_->getCurScope();
     const bool wasClean = errors_.empty();
-    unit_ = lowerUnit(*sema_, libraries, deferred_, errors_);
+    unit_ = lowerUnit(*sema_, {libraries, deferred_, damage_, *directives_, errors_});
     // A body that is parsed late sees later declarations too, which can make a name ambiguous.
     if (wasClean && !errors_.empty()) attempt_.defersBodies = false;
   }
 
 private:
   DeferredBodies deferred_;
+  Damage damage_;
+  /// The preprocessor owns it.
+  Directives* directives_;
   const std::vector<ParseError>& errors_;
   Attempt& attempt_;
   Unit& unit_;
@@ -148,6 +158,7 @@ std::optional<Parsed> parseWith(const Dialect& dialect, Attempt attempt, Sources
                                             collector);
   runPrefixAction(compiler, [&] {
     claimLastFolders(compiler);
+    showHostCompilerMacros(compiler.getPreprocessor(), dialect);
     listLibraryIncludes(compiler.getPreprocessor(), parsed.libraryIncludes);
     if (precompiled) isHarmless = watchHoisting(compiler.getPreprocessor(), *precompiled);
     if (dialect.language == Language::Cuda)
@@ -182,8 +193,10 @@ std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources
                                              .isPrecompiling = true},
                                             collector);
   const auto buffer = std::make_shared<PCHBuffer>();
+  std::function<void(Precompiled&)> addUsedNames;
   runPrefixAction(compiler, [&] {
     recordTestedMacros(compiler.getPreprocessor(), precompiled);
+    addUsedNames = recordUsedNames(compiler.getPreprocessor());
     return std::make_unique<SkippingLibraries<PCHGenerator>>(
         compiler, dialect, compiler.getPreprocessor(), compiler.getModuleCache(), "libraries.pch", "", buffer,
         compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
@@ -191,6 +204,7 @@ std::string precompile(const Dialect& dialect, Precompiled& precompiled, Sources
         /*IncludeTimestamps=*/false);
   });
   if (!buffer->IsComplete || !collector.errors.empty()) return {};
+  addUsedNames(precompiled);
   return {buffer->Data.begin(), buffer->Data.end()};
 }
 
@@ -198,6 +212,11 @@ Parsed parse(const Dialect& dialect, Sources& sources) { return *parseWith(diale
 
 std::optional<Parsed> parse(const Dialect& dialect, const Precompiled& precompiled, StringRef contents,
                             Sources& sources) {
+  // The libraries were read without the project's folders, where a header of the same name comes first.
+  for (const std::string& name : dialect.shadowingHeaders)
+    if (llvm::any_of(precompiled.inputs.files,
+                     [&](const Inputs::File& file) { return file.path.ends_with("/" + name); }))
+      return std::nullopt;
   return parseWith(dialect, {.precompiled = &precompiled, .contents = contents}, sources);
 }
 

@@ -31,8 +31,12 @@ void TemplateKeywordInserter::noteClass(const TagDecl& tag) {
 }
 
 void TemplateKeywordInserter::watch(Token& token) {
+  if (token.isOneOf(tok::kw_template, tok::kw_friend) && !followsAccess_) isInTemplateHead_ = true;
+  if (token.isOneOf(tok::l_brace, tok::semi)) isInTemplateHead_ = false;
+  const bool isAccess =
+      token.isOneOf(tok::period, tok::arrow) || (token.is(tok::coloncolon) && !isInTemplateHead_);
   // During a tentative parse, Clang has already kept a copy of the token.
-  if (!std::exchange(followsAccess_, token.isOneOf(tok::period, tok::arrow)) || !token.is(tok::identifier) ||
+  if (!std::exchange(followsAccess_, isAccess) || !token.is(tok::identifier) ||
       !memberTemplates_.contains(token.getIdentifierInfo()) || preprocessor_.isBacktrackEnabled() ||
       !startsWithTemplateCall(preprocessor_.getSourceManager().getCharacterData(token.getLocation()) +
                               token.getLength()))

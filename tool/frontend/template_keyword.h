@@ -26,6 +26,8 @@ private:
   clang::Preprocessor& preprocessor_;
   llvm::DenseSet<const clang::IdentifierInfo*> memberTemplates_;
   bool followsAccess_ = false;
+  /// Between `template` and the body or the end of its declaration, where the keyword is not allowed.
+  bool isInTemplateHead_ = false;
 };
 
 } // namespace cuda_tidy

@@ -41,10 +41,12 @@ std::optional<Analysis> analyseFile(const std::string& file, LintOptions options
   std::vector<std::string> inputs = possibleSettings(file);
   inputs.push_back(analysis.database);
   options.project.paths = {file};
+  options.listsOtherInputs = true;
   try {
     LintResult result = lint(options, analysis.sources);
     if (result.cancelled) return std::nullopt;
     llvm::append_range(inputs, result.inputs);
+    llvm::append_range(inputs, result.otherInputs);
     SettingsTree settings(options.checks);
     inputs.push_back(baseline.empty() ? settings.of(file).baseline : canonicalPath(baseline));
     hideKnown(result.findings, baseline, settings, analysis.sources);

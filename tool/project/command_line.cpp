@@ -2,6 +2,7 @@
 
 #include "checks/build/nvcc_options.h"
 #include "support/error.h"
+#include "support/path.h"
 #include "support/text.h"
 #include "tool/project/files.h"
 
@@ -25,7 +26,7 @@ bool isLauncher(llvm::StringRef word) {
   llvm::StringRef name = programName(word);
   name.consume_back(".exe");
   return llvm::is_contained({"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "env", "cmake",
-                             "time", "nice", "cd", "&&"},
+                             "time", "nice", "cd", "&&", ":", "sh", "bash", "libtool"},
                             name);
 }
 
@@ -44,12 +45,14 @@ size_t compilerIndex(const std::vector<std::string>& words) {
   return 0;
 }
 
-std::vector<std::string> flagsInVariable(llvm::StringRef name, llvm::ArrayRef<std::string> assignments) {
-  for (const llvm::StringRef assignment : llvm::reverse(assignments))
-    if (const auto [variable, value] = assignment.split('='); variable == name)
-      return splitCommandLine(value);
-  const std::optional<std::string> value = llvm::sys::Process::GetEnv(name);
-  return value ? splitCommandLine(*value) : std::vector<std::string>();
+/// Kokkos's build hands what it marks with this macro to nvcc_wrapper, while the database names the host
+/// compiler.
+bool isRedirectedByKokkos(llvm::ArrayRef<std::string> command) {
+  return compilerKind(command.front()) == Compiler::Host &&
+         llvm::is_contained(command, "-DKOKKOS_DEPENDENCE") &&
+         llvm::any_of(command, [](llvm::StringRef word) {
+           return word.starts_with("-arch=sm_") || word.ends_with("extended-lambda");
+         });
 }
 
 std::optional<std::vector<std::string>> readWords(llvm::StringRef path) {
@@ -82,7 +85,7 @@ std::vector<std::string> CommandExpander::expand(std::vector<std::string> words,
   open_.clear();
   if (words.empty()) return {""};
   const auto compiler = words.begin() + static_cast<ptrdiff_t>(compilerIndex(words));
-  const std::vector<std::string> launchers(words.begin(), compiler);
+  launchers_.assign(words.begin(), compiler);
   std::vector<std::string> result{*compiler};
   result.reserve(words.size());
   words.erase(std::ranges::find_if(compiler, words.end(),
@@ -90,10 +93,42 @@ std::vector<std::string> CommandExpander::expand(std::vector<std::string> words,
               words.end());
   words.erase(words.begin(), compiler + 1);
   const bool isNvcc = compilerKind(result.front()) == Compiler::Nvcc;
-  if (isNvcc) appendExpanded(flagsInVariable("NVCC_PREPEND_FLAGS", launchers), directory, result);
+  if (isNvcc) appendExpanded(splitCommandLine(variable("NVCC_PREPEND_FLAGS")), directory, result);
   appendExpanded(std::move(words), directory, result);
-  if (isNvcc) appendExpanded(flagsInVariable("NVCC_APPEND_FLAGS", launchers), directory, result);
+  if (isNvcc) appendExpanded(splitCommandLine(variable("NVCC_APPEND_FLAGS")), directory, result);
+  if (isRedirectedByKokkos(result)) {
+    result.push_back("-ccbin=" + result.front());
+    result.front() = "nvcc_wrapper";
+  }
+  if (programName(result.front()) == "nvcc_wrapper") addWrapperDefaults(result, directory);
   return result;
+}
+
+std::string CommandExpander::variable(llvm::StringRef name) const {
+  for (const llvm::StringRef assignment : llvm::reverse(launchers_))
+    if (const auto [assigned, value] = assignment.split('='); assigned == name) return value.str();
+  return llvm::sys::Process::GetEnv(name).value_or("");
+}
+
+/// Kokkos's nvcc_wrapper is a script that compiles C++ files as CUDA, for an architecture that its text
+/// names.
+void CommandExpander::addWrapperDefaults(std::vector<std::string>& command,
+                                         const std::string& directory) const {
+  const auto has = [&](std::initializer_list<llvm::StringRef> prefixes) {
+    return llvm::any_of(command, [&](llvm::StringRef word) {
+      return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return word.starts_with(prefix); });
+    });
+  };
+  if (has({"--host-only"})) return;
+  if (llvm::any_of(command, [](llvm::StringRef word) { return sourceLanguage(word) == Language::Cxx; }))
+    command.insert(command.end(), {"-x", "cu"});
+  if (const std::string host = variable("NVCC_WRAPPER_DEFAULT_COMPILER"); !host.empty() && !has({"-ccbin"}))
+    command.push_back("-ccbin=" + host);
+  if (has({"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) return;
+  for (const llvm::StringRef word :
+       readWords(canonicalPath(command.front(), directory)).value_or(std::vector<std::string>()))
+    if (word.starts_with("default_arch=sm_"))
+      return command.push_back("-arch=" + word.split('=').second.str());
 }
 
 void CommandExpander::appendExpanded(std::vector<std::string> words, const std::string& directory,

@@ -26,15 +26,23 @@ public:
 
   /// The options files that could not be read, whose flags are therefore unknown.
   [[nodiscard]] const std::set<std::string>& missingFiles() const { return missing_; }
+  [[nodiscard]] std::vector<std::string> namedFiles() const {
+    return {files_.keys().begin(), files_.keys().end()};
+  }
+  /// An environment variable as the last command sees it; empty if it is not set.
+  [[nodiscard]] std::string variable(llvm::StringRef name) const;
   /// Whether the last expand() met one.
   [[nodiscard]] bool lastWasPartial() const { return partial_; }
 
 private:
   void appendExpanded(std::vector<std::string> words, const std::string& directory,
                       std::vector<std::string>& result);
+  void addWrapperDefaults(std::vector<std::string>& command, const std::string& directory) const;
   void appendFile(llvm::StringRef name, const std::string& directory, std::vector<std::string>& result);
 
   llvm::StringMap<std::optional<std::vector<std::string>>> files_;
+  /// The words before the last command's compiler.
+  std::vector<std::string> launchers_;
   std::vector<std::string> open_;
   std::set<std::string> missing_;
   bool partial_ = false;

@@ -33,13 +33,6 @@ std::string targetOf(const SourceFlags& flags) {
   return rest.contains(".dir/") ? rest.split(".dir/").first.str() : "";
 }
 
-/// The 12 of g++-12; 0 if the name has no version.
-int versionInName(llvm::StringRef program) {
-  llvm::StringRef suffix = filename(program).rsplit('-').second;
-  int version = 0;
-  return suffix.consumeInteger(10, version) ? 0 : version;
-}
-
 int clangVersionOf(const std::string& program) {
   const std::string real = canonicalPath(program);
   int version = std::max(versionInName(program), versionInName(real));
@@ -49,24 +42,14 @@ int clangVersionOf(const std::string& program) {
   return version;
 }
 
-/// The folder that selects a gcc's C++ library. Empty where clang would pick the same one by itself.
-std::string gccInstallationOf(const std::string& program) {
-  const std::string real = canonicalPath(fs::is_directory(program) ? program + "/g++" : program);
-  if (compilerKind(real) != Compiler::Host || !fs::exists(real)) return {};
-  const std::string prefix = parentOf(parentOf(real)).str();
-  const int wanted = versionInName(real);
-  std::string found;
-  size_t installed = 0;
-  for (const std::string& triple : childrenOf(prefix + "/lib/gcc"))
-    for (const std::string& folder : childrenOf(triple)) {
-      const std::optional<ToolkitVersion> version = parseToolkitVersion(filename(folder));
-      const bool hasLibrary =
-          fs::exists(prefix + "/include/c++/" + filename(folder)) || fs::exists(folder + "/include/c++");
-      if (!version || !hasLibrary || !fs::exists(folder + "/crtbegin.o")) continue;
-      ++installed;
-      if (wanted == 0 ? prefix != "/usr" : version->major == wanted) found = folder;
-    }
-  return prefix == "/usr" && installed < 2 ? "" : found;
+/// The folders that the environment adds to the search, which the compiler reads and Clang here does not.
+void addEnvironmentFolders(const CommandExpander& expander, Language language, SourceFlags& flags) {
+  for (const auto& [variable, flag] :
+       {std::pair("CPATH", "-I"),
+        {language == Language::C ? "C_INCLUDE_PATH" : "CPLUS_INCLUDE_PATH", "-isystem"}})
+    if (const std::string list = expander.variable(variable); !list.empty())
+      for (const llvm::StringRef folder : llvm::split(list, ':'))
+        flags.includeDirs.push_back({.flag = flag, .path = folder.empty() ? "." : folder.str()});
 }
 
 /// The 11.8 of /usr/local/cuda-11.8/bin/nvcc or CUDA/v11.8/bin/nvcc.exe.
@@ -100,7 +83,7 @@ std::optional<CompileCommand> CommandReader::read(std::vector<std::string> words
   command.guessed = expander_.lastWasPartial();
   llvm::append_range(command.arguments, extraArguments_);
   command.compiler = compilerKind(command.arguments.front());
-  const SourceFlags flags = readFlags(command.compiler, command.arguments);
+  SourceFlags flags = readFlags(command.compiler, command.arguments);
   std::optional<Language> language = languageOf(flags, command);
   if (!language) language = otherwise;
   // Bear also records the host compiler that nvcc runs.
@@ -117,6 +100,7 @@ std::optional<CompileCommand> CommandReader::read(std::vector<std::string> words
     std::erase(command.parseFlags, option); // Repeats would keep like commands from sharing their headers.
     command.parseFlags.push_back(option);
   }
+  addEnvironmentFolders(expander_, command.language, flags);
   chooseToolkit(flags, translatePaths(flags, command), command);
   addHostLibrary(flags, command);
   if (command.compiler == Compiler::Clang) {
@@ -142,14 +126,18 @@ const std::string& CommandReader::locate(const std::string& program, const std::
 /// Returns the toolkit whose folder the flags name, if any.
 SharedToolkit CommandReader::translatePaths(const SourceFlags& flags, CompileCommand& command) {
   SharedToolkit included;
+  std::vector<std::string> searchedLater;
   for (const auto& [flag, path] : flags.includeDirs) {
     const std::string& folder = paths_.folder(path, command.directory);
     const SharedToolkit toolkit = toolkits_.withIncludeDir(folder);
     if (!included) included = toolkit;
     // A folder that only has links to the toolkit's headers holds other libraries too.
-    if (!toolkit || !llvm::is_contained(toolkit->includeDirs, folder))
+    if (!toolkit && flag == llvm::StringRef("-isystem") && folders_.holdsOwnHeaders(folder, command.file))
+      searchedLater.push_back("-I" + folder);
+    else if (!toolkit || !llvm::is_contained(toolkit->includeDirs, folder))
       command.parseFlags.push_back((toolkit ? "-isystem" : flag) + folder);
   }
+  llvm::append_range(command.parseFlags, searchedLater);
   for (const auto& [flag, path] : flags.preIncludes) {
     const std::string& header = paths_.file(path, command.directory);
     const bool isPrecompiled = path.ends_with(".pch") || path.ends_with(".gch") ||
@@ -176,13 +164,18 @@ void CommandReader::chooseToolkit(const SourceFlags& flags, SharedToolkit includ
 }
 
 void CommandReader::addHostLibrary(const SourceFlags& flags, CompileCommand& command) {
-  const std::string& host =
-      command.compiler == Compiler::Host ? command.arguments.front() : flags.hostCompiler;
-  if (host.empty() || command.language == Language::C) return;
+  std::string host = command.compiler == Compiler::Nvcc ? flags.hostCompiler : command.arguments.front();
+  if (host.empty()) host = expander_.variable("NVCC_CCBIN");
+  if (host.empty()) host = "gcc";
   const std::string& program = locate(host, command.directory);
-  const auto [entry, isNew] = gccInstallations_.try_emplace(program);
-  if (isNew) entry->second = gccInstallationOf(program);
-  if (!entry->second.empty()) command.parseFlags.push_back("--gcc-install-dir=" + entry->second);
+  const auto [entry, isNew] = gccs_.try_emplace(program);
+  if (isNew) {
+    entry->second = gccOf(program);
+    if (compilerKind(program) == Compiler::Clang || compilerKind(canonicalPath(program)) == Compiler::Clang)
+      entry->second.version = {};
+  }
+  command.gccInstallation = entry->second.installation;
+  command.gccVersion = entry->second.version;
 }
 
 std::vector<std::string> CommandReader::notices() const {

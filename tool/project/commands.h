@@ -3,6 +3,8 @@
 #include "checks/build/compile_command.h"
 #include "tool/project/command_line.h"
 #include "tool/project/files.h"
+#include "tool/project/host_gcc.h"
+#include "tool/project/include_folders.h"
 #include "tool/project/toolkit_finder.h"
 
 #include <string>
@@ -28,6 +30,8 @@ public:
   /// What the user should hear about the commands read so far.
   [[nodiscard]] std::vector<std::string> notices() const;
 
+  /// The options files that the commands name, readable or not.
+  [[nodiscard]] std::vector<std::string> optionsFiles() const { return expander_.namedFiles(); }
   PathCache& paths() { return paths_; }
   ToolkitFinder& toolkits() { return toolkits_; }
 
@@ -44,7 +48,8 @@ private:
   ToolkitFinder toolkits_;
   PathCache paths_;
   llvm::StringMap<std::string> programs_;
-  llvm::StringMap<std::string> gccInstallations_;
+  IncludeFolders folders_;
+  llvm::StringMap<Gcc> gccs_;
   llvm::StringMap<int> clangVersions_;
 };
 

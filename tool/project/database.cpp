@@ -52,7 +52,7 @@ const char* readEntry(const llvm::json::Value& value, llvm::BumpPtrAllocator& st
   if (!object) return "is not an object";
   entry.directory = object->getString("directory").value_or("").copy(strings);
   entry.file = object->getString("file").value_or("").copy(strings);
-  if (entry.file.empty()) return "has no \"file\" string";
+  if (!object->getString("file")) return "has no \"file\" string";
   if (entry.directory.empty()) return "has no \"directory\" string";
   if (const llvm::json::Array* arguments = object->getArray("arguments"); arguments && !arguments->empty()) {
     entry.arguments.reserve(arguments->size());
@@ -64,7 +64,7 @@ const char* readEntry(const llvm::json::Value& value, llvm::BumpPtrAllocator& st
     return nullptr;
   }
   entry.command = object->getString("command").value_or("").trim().copy(strings);
-  return entry.command.empty() ? R"(has neither a "command" string nor an "arguments" list)" : nullptr;
+  return object->getString("command") ? nullptr : R"(has neither a "command" string nor an "arguments" list)";
 }
 
 std::string databaseBeside(const std::string& folder) {
@@ -94,15 +94,20 @@ Database::Database(std::string path) : path_(std::move(path)) {
   if (json.empty()) throw refuse("the file is empty");
   if (!json.consume_front("[")) throw refuse("it does not hold a JSON list of entries");
   if (json.ltrim() == "]") return;
+  size_t number = 0;
   do {
     const llvm::StringRef element = nextElement(json);
-    const size_t number = entries_.size() + 1;
+    ++number;
     json = json.drop_front(element.size());
     if (json.empty()) throw refuse(text("it is truncated or malformed from entry {0} on", number));
     llvm::Expected<llvm::json::Value> value = parseElement(element);
     if (!value) throw refuse(text("entry {0} is not JSON {1}", number, llvm::toString(value.takeError())));
     if (const char* fault = readEntry(*value, strings_, entries_.emplace_back()))
       throw refuse(text("entry {0} {1}", number, fault));
+    // Ninja also lists its phony targets, and steps that have no input.
+    if (const DatabaseEntry& entry = entries_.back();
+        entry.file.empty() || (entry.command.empty() && entry.arguments.empty()))
+      entries_.pop_back();
   } while (json.consume_front(","));
   if (json != "]") throw refuse("more text follows the list of entries");
 }

@@ -26,12 +26,6 @@ std::vector<fs::directory_entry> entriesOf(const std::string& folder) {
   return entries;
 }
 
-bool isHeader(llvm::StringRef file) {
-  return llvm::is_contained(
-      {".h", ".cuh", ".hpp", ".hh", ".hxx", ".h++", ".inl", ".inc", ".tpp", ".ipp", ".def"},
-      llvm::sys::path::extension(file));
-}
-
 bool isSkippedFolder(llvm::StringRef name) {
   return name.starts_with("cmake-build-") ||
          llvm::is_contained({"build", "_build", "CMakeFiles", "node_modules", "site-packages", "__pycache__"},
@@ -41,13 +35,6 @@ bool isSkippedFolder(llvm::StringRef name) {
 bool marksGeneratedFolder(const fs::directory_entry& entry) {
   return llvm::is_contained({"CMakeCache.txt", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"},
                             filename(entry.path()));
-}
-
-bool isSharedFolder(llvm::StringRef folder) {
-  llvm::SmallString<128> home;
-  llvm::sys::path::home_directory(home);
-  return isWithin(canonicalPath(home), folder) ||
-         llvm::is_contained({"/tmp", "/var/tmp", "/usr", "/opt"}, folder);
 }
 
 bool holdsAny(llvm::StringRef folder, std::initializer_list<const char*> names) {
@@ -60,6 +47,19 @@ llvm::SmallString<256> absolute(llvm::StringRef path, llvm::StringRef directory)
 }
 
 } // namespace
+
+bool isHeader(llvm::StringRef file) {
+  return llvm::is_contained(
+      {".h", ".cuh", ".hpp", ".hh", ".hxx", ".h++", ".inl", ".inc", ".tpp", ".ipp", ".def"},
+      llvm::sys::path::extension(file));
+}
+
+bool isSharedFolder(llvm::StringRef folder) {
+  llvm::SmallString<128> home;
+  llvm::sys::path::home_directory(home);
+  return isWithin(canonicalPath(home), folder) ||
+         llvm::is_contained({"/tmp", "/var/tmp", "/usr", "/opt"}, folder);
+}
 
 llvm::StringRef parentOf(llvm::StringRef path) {
   const size_t slash = path.rfind('/');
@@ -87,7 +87,8 @@ std::optional<Language> sourceLanguage(llvm::StringRef file) {
       .Default(std::nullopt);
 }
 
-std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntries) {
+std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntries,
+                                      std::vector<std::string>* links, bool* isWhole) {
   std::vector<std::string> files;
   std::deque<std::string> pending{folder};
   for (size_t seen = 0; !pending.empty() && seen < maxEntries; pending.pop_front()) {
@@ -97,7 +98,7 @@ std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntri
     for (const fs::directory_entry& entry : entries) {
       const llvm::StringRef name = filename(entry.path());
       if (name.starts_with(".")) continue;
-      // A link to a folder is not followed, so there are no loops.
+
       const fs::file_type type = entry.type() == fs::file_type::type_unknown
                                      ? fs::get_file_type(entry.path(), /*Follow=*/false)
                                      : entry.type();
@@ -106,9 +107,13 @@ std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntri
       } else if (sourceLanguage(name) || isHeader(name)) {
         if (type == fs::file_type::regular_file || fs::is_regular_file(entry.path()))
           files.push_back(entry.path());
+      } else if (links && type == fs::file_type::symlink_file && !isSkippedFolder(name) &&
+                 fs::is_directory(entry.path())) {
+        links->push_back(entry.path());
       }
     }
   }
+  if (isWhole) *isWhole = pending.empty();
   llvm::sort(files);
   return files;
 }

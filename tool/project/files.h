@@ -21,9 +21,16 @@ std::vector<std::string> childrenOf(const std::string& folder);
 /// What a compiler takes the file for, going by its name. Nothing for a header.
 std::optional<Language> sourceLanguage(llvm::StringRef file);
 
+bool isHeader(llvm::StringRef file);
+
 /// The sources and headers below a folder, sorted, without those in hidden, build and virtual-environment
-/// folders. The walk goes level by level, and ends after `maxEntries`.
-std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntries = SIZE_MAX);
+/// folders. The walk goes level by level, and ends after `maxEntries`. Links to folders are not followed, but
+/// added to `links`. `isWhole` is cleared if the walk ends early.
+std::vector<std::string> sourcesBelow(const std::string& folder, size_t maxEntries = SIZE_MAX,
+                                      std::vector<std::string>* links = nullptr, bool* isWhole = nullptr);
+
+/// Whether the folder is / or another place that many projects share, or holds the home folder.
+bool isSharedFolder(llvm::StringRef folder);
 
 /// The top folder of the project that `folder` belongs to; empty in a shared place such as / or the home
 /// folder.

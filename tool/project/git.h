@@ -16,7 +16,7 @@ std::string repositoryRoot(llvm::StringRef path);
 /// `revision`. Throws UserError.
 std::set<std::string> changedFiles(const std::string& root, const std::string& revision);
 
-/// Leaves requested only the units whose source, headers, settings or database are among `changed`.
+/// Leaves requested only the units whose source, headers, settings or commands are among `changed`.
 void keepAffected(Project& project, const std::set<std::string>& changed);
 
 } // namespace cuda_tidy

@@ -8,6 +8,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 namespace cuda_tidy {
 namespace {
 
@@ -123,7 +125,18 @@ std::string IncludeScanner::folderInTree(llvm::StringRef name, llvm::StringRef i
   for (llvm::StringRef folder : tree->second[filename(name)])
     if (folder.consume_back(name) && folder.consume_back("/") && (best.empty() || rank(folder) > rank(best)))
       best = folder;
+  missesHeader_ |= best.empty();
   return best.str();
+}
+
+std::vector<std::string> IncludeScanner::searchedFolders() const {
+  std::set<llvm::StringRef> folders;
+  for (const auto& [root, tree] : trees_)
+    for (const auto& [name, files] : tree)
+      for (llvm::StringRef folder : files)
+        while (missesHeader_ && folder != root && folders.insert(folder = parentOf(folder)).second) {
+        }
+  return {folders.begin(), folders.end()};
 }
 
 void IncludeScanner::scan(ProjectUnit& unit, bool searchesTree) {
@@ -154,10 +167,12 @@ void IncludeScanner::scan(ProjectUnit& unit, bool searchesTree) {
           file = existing(include.name, folder);
         }
       // A project's own cuda.h may include the toolkit's by the same name.
-      if (!file.empty() && file != includer)
+      if (!file.empty() && file != includer) {
         files.insert(file);
-      else
-        unit.usesCuda = unit.usesCuda || looksLikeCudaHeader(include.name);
+        continue;
+      }
+      unit.usesCuda = unit.usesCuda || looksLikeCudaHeader(include.name);
+      if (include.name.contains('.')) unit.otherIncludes.push_back(include.name.str());
     }
   }
   unit.usesCuda = unit.usesCuda || callsRuntime(sources_.read(command.file).value_or(""));

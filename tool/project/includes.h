@@ -21,6 +21,9 @@ public:
   /// that hold headers which it would not find.
   void scan(ProjectUnit& unit, bool searchesTree);
 
+  /// The folders in which a header that was not found would be, if it were added beside others.
+  [[nodiscard]] std::vector<std::string> searchedFolders() const;
+
 private:
   struct Include {
     llvm::StringRef name;
@@ -44,6 +47,7 @@ private:
   llvm::StringMap<std::vector<Include>> includes_;
   llvm::StringMap<std::string> roots_;
   llvm::StringMap<Tree> trees_;
+  bool missesHeader_ = false;
 };
 
 } // namespace cuda_tidy

@@ -7,6 +7,7 @@
 #include "tool/project/commands.h"
 #include "tool/project/database.h"
 #include "tool/project/flags.h"
+#include "tool/project/settings.h"
 #include "tool/project/units.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -21,6 +22,9 @@ namespace fs = llvm::sys::fs;
 
 /// How far around a named header its includers are looked for when there is no database.
 constexpr size_t maxEntriesAroundHeader = 5'000;
+
+/// A link can lead to a huge folder of data.
+constexpr size_t maxEntriesBehindLink = 30'000;
 
 bool hasCudaName(llvm::StringRef file) { return file.ends_with(".cu") || file.ends_with(".cuh"); }
 
@@ -91,7 +95,8 @@ private:
       const std::string directory = database.directoryOf(entry);
       const std::string& file = reader_.paths().file(entry.file, directory);
       if (file.empty()) {
-        if (!entry.file.contains("tmpxft_")) gone.push_back(entry.file.str()); // Not nvcc's temporary files.
+        // Neither nvcc's temporary files nor the inputs of a link.
+        if (!entry.file.contains("tmpxft_") && sourceLanguage(entry.file)) gone.push_back(entry.file.str());
       } else if (std::optional<CompileCommand> command = reader_.read(entry.words(), directory, file)) {
         const bool lacksFlags = command->guessed;
         units_.add(std::move(*command), /*searchesTree=*/lacksFlags);
@@ -121,6 +126,8 @@ private:
             project_.database.empty() ? nullptr : units_.nearestCommand(file, command.language)) {
       command.parseFlags = nearest->parseFlags;
       command.toolkit = nearest->toolkit;
+      command.gccVersion = nearest->gccVersion;
+      command.gccInstallation = nearest->gccInstallation;
     }
     return units_.add(std::move(command), /*searchesTree=*/true);
   }
@@ -135,6 +142,41 @@ private:
   std::vector<std::string> filesBelow(const std::string& folder, size_t maxEntries = SIZE_MAX) {
     std::vector<std::string> files = sourcesBelow(folder, maxEntries);
     for (std::string& file : files) file = reader_.paths().file(file, "");
+    return files;
+  }
+
+  [[nodiscard]] bool isAskedFor(llvm::StringRef path) const {
+    return llvm::any_of(folders_, [&](const std::string& folder) { return isWithin(path, folder); });
+  }
+
+  /// The canonical files of a folder that was asked for. Those that links lead to elsewhere become paths too.
+  std::vector<std::string> filesAskedFor(const std::string& folder) {
+    std::vector<std::string> links;
+    std::vector<std::string> spellings = sourcesBelow(folder, SIZE_MAX, &links);
+    llvm::StringSet<> followed;
+    for (size_t next = 0; next < links.size(); ++next) {
+      const std::string link = links[next];
+      const std::string target = canonicalPath(link);
+      const llvm::StringRef name = llvm::StringRef(link).rsplit('/').second;
+      if (isAskedFor(target) || isWithin(folder, target) || isSharedFolder(target) ||
+          isWithin(target, "/usr") || isVendorFolderName(name) || name.starts_with("bazel-") ||
+          !followed.insert(target).second)
+        continue;
+      bool isWhole = true;
+      llvm::append_range(spellings, sourcesBelow(link, maxEntriesBehindLink, &links, &isWhole));
+      if (!isWhole)
+        project_.notices.push_back(
+            text("the link {0} leads to too many files to search; name it to lint them", link));
+    }
+    std::vector<std::string> files;
+    SettingsTree settings("");
+    for (const std::string& spelling : spellings) {
+      const std::string& file = reader_.paths().file(spelling, "");
+      const bool isElsewhere = file != spelling && !isAskedFor(file);
+      if (isElsewhere && settings.of(spelling).excludes(spelling)) continue;
+      if (isElsewhere) project_.paths.push_back(file);
+      files.push_back(file);
+    }
     return files;
   }
 
@@ -169,7 +211,7 @@ private:
   }
 
   void requestFolder(const std::string& folder) {
-    const std::vector<std::string> files = filesBelow(folder);
+    const std::vector<std::string> files = filesAskedFor(folder);
     const bool isListed = !project_.database.empty() && requestUnitsIn(folder);
     if (!isListed) {
       addSources(files);
@@ -177,7 +219,10 @@ private:
     }
     std::vector<std::string> unread;
     for (const std::string& file : files)
-      if (!requestReaders(file) && hasCudaName(file)) unread.push_back(file);
+      if (!requestReaders(file) && hasCudaName(file))
+        unread.push_back(file);
+      else if (hasCudaName(file) && units_.of(file).empty())
+        (isListed ? project_.includedUnlistedFiles : project_.includedFiles).push_back(file);
     if (!isListed)
       requestOnTheirOwn(unread);
     else if (!unread.empty())
@@ -193,6 +238,7 @@ private:
       for (const std::string& file : files_)
         if (sourceLanguage(file).has_value() == isSource && !requestReaders(file)) unread.push_back(file);
     requestOnTheirOwn(unread);
+    llvm::append_range(project_.includedFiles, files_);
   }
 
   /// The named files, and the sources nearby that may include one of them.
@@ -227,6 +273,8 @@ private:
       if (!covered_.contains(unit->command.file) ||
           (sourceLanguage(unit->command.file) && units_.definesMain(unit->command.file)))
         request(*unit);
+      else if (hasCudaName(unit->command.file))
+        project_.includedFiles.push_back(unit->command.file);
   }
 
   /// With no paths, -p or a build folder as the working directory stands for all that the database lists.
@@ -249,6 +297,8 @@ private:
 
   Project finish() {
     llvm::append_range(project_.notices, reader_.notices());
+    project_.commandInputs = reader_.optionsFiles();
+    llvm::append_range(project_.commandInputs, units_.searchedFolders());
     if (files_.empty() && covered_.empty())
       throw UserError(text("nothing to lint: no file in {0} uses CUDA{1}{2}",
                            meansWholeDatabase() ? project_.database : llvm::join(project_.paths, ", "),

@@ -33,6 +33,8 @@ struct ProjectUnit {
   bool usesCuda = false;
   /// The project files that it includes, directly or not, as far as a scan without preprocessing shows.
   std::vector<std::string> includes;
+  /// The names in its #include lines that the scan did not find in the project.
+  std::vector<std::string> otherIncludes;
   /// `usesCuda` and `includes` are filled in. Always so for a requested unit; see scanUnits() for the others.
   bool scanned = false;
 };
@@ -42,6 +44,14 @@ struct Project {
   std::vector<ProjectUnit> units;
   /// The canonical files and folders that were asked for.
   std::vector<std::string> paths;
+  /// Files that were asked for and have no unit, because the scan shows that a requested unit includes them.
+  /// An #if
+  /// can still leave one out, and then it must be parsed alone; or, if a database decides what is built, only
+  /// mentioned.
+  std::vector<std::string> includedFiles;
+  std::vector<std::string> includedUnlistedFiles;
+  /// Other files and folders whose change can change the commands.
+  std::vector<std::string> commandInputs;
   /// The compile_commands.json in use, if any.
   std::string database;
   /// What the user should hear once, such as database entries whose files are gone.

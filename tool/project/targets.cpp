@@ -106,6 +106,14 @@ Build describeBuild(const TargetOptions& options, const std::vector<std::string>
   else if (llvm::none_of(project.units, isJudged))
     build.notices.emplace_back("GPU compatibility was not checked: the compile flags are not known; give a "
                                "compile_commands.json with -p, or the flags after --");
+  std::vector<const CompileCommand*> unknown;
+  for (const ProjectUnit& unit : project.units)
+    if (isJudged(unit) && unit.command.language == Language::Cuda && unit.command.compiler == Compiler::Host)
+      unknown.push_back(&unit.command);
+  if (!build.gpus.empty() && !unknown.empty())
+    build.notices.push_back(text(
+        "GPU compatibility was not checked for {0}: the flags of '{1}' are not understood, only those of nvcc and clang",
+        andMore(unknown.front()->file, unknown.size()), unknown.front()->arguments.front()));
   return build;
 }
 

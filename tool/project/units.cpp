@@ -14,7 +14,8 @@ std::pair<bool, size_t> suitability(const ProjectUnit& unit, llvm::StringRef fil
 
 bool parsesAlike(const CompileCommand& first, const CompileCommand& second) {
   return first.language == second.language && first.parseFlags == second.parseFlags &&
-         first.toolkit == second.toolkit;
+         first.toolkit == second.toolkit && first.gccInstallation == second.gccInstallation &&
+         first.gccVersion == second.gccVersion;
 }
 
 } // namespace

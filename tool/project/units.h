@@ -37,6 +37,7 @@ public:
   /// The nearest command in that language that is the project's own. Null if there is none.
   [[nodiscard]] const CompileCommand* nearestCommand(llvm::StringRef file, Language language) const;
 
+  [[nodiscard]] std::vector<std::string> searchedFolders() const { return scanner_.searchedFolders(); }
   /// Such a file is a program, even if another includes it.
   bool definesMain(llvm::StringRef file);
 

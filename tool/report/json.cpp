@@ -15,6 +15,7 @@ public:
       json_.attribute("version", 1);
       objects("findings", report_.result.findings);
       objects("files", report_.result.files);
+      objects("partialFunctions", report_.result.partialFunctions);
       json_.attributeArray("notices", [&] {
         for (const std::string& notice : report_.result.notices) json_.value(toUtf8(notice));
       });
@@ -67,6 +68,12 @@ private:
     string("help", finding.help);
     objects("notes", finding.notes);
     objects("fixes", finding.fixes);
+  }
+
+  void fields(const PartialFunction& function) {
+    string("function", function.name);
+    string("reason", function.reason);
+    fields(function.location);
   }
 
   void fields(const FileResult& file) {

@@ -88,24 +88,31 @@ private:
 
 } // namespace
 
-bool Suppression::hides(const Finding& finding, Sources& sources) const {
-  const auto covers = [&](const std::string& file, uint32_t offset) {
-    if (file != location.file) return false;
-    const uint32_t line = sources.position(file, offset).line;
-    return firstLine <= line && line <= lastLine;
-  };
-  // A comment after a call that spans lines sits on its last one.
-  return problem.empty() &&
-         (covers(finding.location.file, finding.location.begin) ||
-          covers(finding.location.file, finding.location.end) ||
-          covers(finding.highlight.file, finding.highlight.begin) ||
-          covers(finding.spelling.file, finding.spelling.begin)) &&
-         std::ranges::any_of(globs,
-                             [&](const std::string& glob) { return matchesCheck(glob, finding.check); });
+Suppressions::Suppressions(const std::string& file, Sources& sources)
+    : file_(file), sources_(sources), all_(SuppressionReader(file, sources).read()) {
+  for (const auto [index, each] : llvm::enumerate(all_)) {
+    if (!each.problem.empty()) continue;
+    byLine_.resize(std::max<size_t>(byLine_.size(), each.lastLine + 1));
+    for (uint32_t line = each.firstLine; line <= each.lastLine; ++line) byLine_[line].push_back(index);
+  }
 }
 
-std::vector<Suppression> readSuppressions(const std::string& file, Sources& sources) {
-  return SuppressionReader(file, sources).read();
+llvm::SmallVector<const Suppression*, 2> Suppressions::hiding(const Finding& finding) const {
+  llvm::SmallVector<const Suppression*, 2> found;
+  const auto addAt = [&](const std::string& file, uint32_t offset) {
+    const size_t line = file == file_ && !byLine_.empty() ? sources_.position(file, offset).line : SIZE_MAX;
+    if (line >= byLine_.size()) return;
+    for (const uint32_t index : byLine_[line])
+      if (llvm::any_of(all_[index].globs,
+                       [&](const std::string& glob) { return matchesCheck(glob, finding.check); }))
+        found.push_back(&all_[index]);
+  };
+  addAt(finding.location.file, finding.location.begin);
+  // A comment after a call that spans lines sits on its last one.
+  addAt(finding.location.file, finding.location.end);
+  addAt(finding.highlight.file, finding.highlight.begin);
+  addAt(finding.spelling.file, finding.spelling.begin);
+  return found;
 }
 
 } // namespace cuda_tidy

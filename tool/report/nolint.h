@@ -2,6 +2,8 @@
 
 #include "checks/finding.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <string>
 #include <vector>
 
@@ -18,11 +20,23 @@ struct Suppression {
   std::vector<std::string> globs;
   /// Why it is malformed, in which case it hides nothing.
   std::string problem;
-
-  [[nodiscard]] bool hides(const Finding& finding, Sources& sources) const;
 };
 
-/// The suppressions in a file's comments; the same words in a string do not count.
-std::vector<Suppression> readSuppressions(const std::string& file, Sources& sources);
+/// The suppressions in one file's comments; the same words in a string do not count.
+class Suppressions {
+public:
+  Suppressions(const std::string& file, Sources& sources);
+
+  [[nodiscard]] const std::vector<Suppression>& all() const { return all_; }
+  /// Those that hide the finding.
+  [[nodiscard]] llvm::SmallVector<const Suppression*, 2> hiding(const Finding& finding) const;
+
+private:
+  std::string file_;
+  Sources& sources_;
+  std::vector<Suppression> all_;
+  /// For each line, the indexes of those that cover it.
+  std::vector<llvm::SmallVector<uint32_t, 2>> byLine_;
+};
 
 } // namespace cuda_tidy

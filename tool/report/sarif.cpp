@@ -54,19 +54,21 @@ class SarifWriter {
 public:
   explicit SarifWriter(const Report& report) : report_(report) {}
 
-  Object run() const {
+  /// One result at a time, since LLVM's objects take 4 KB each.
+  void writeRun(llvm::json::OStream& json) const {
     Array rules;
     for (const Check& check : allChecks()) rules.push_back(rule(check));
-    Array results;
-    for (const auto& [finding, fingerprint] : llvm::zip_equal(report_.result.findings, fingerprints(report_)))
-      results.push_back(result(finding, fingerprint));
     const std::string root = uriOfPath(llvm::StringRef(report_.root).rtrim('/').str() + "/");
     Object driver{{"name", "cuda-tidy"}, {"semanticVersion", CUDA_TIDY_VERSION}, {"rules", std::move(rules)}};
-    return Object{{"tool", Object{{"driver", std::move(driver)}}},
-                  {"columnKind", "utf16CodeUnits"},
-                  {"originalUriBaseIds", Object{{rootId, Object{{"uri", root}}}}},
-                  {"invocations", only(invocation())},
-                  {"results", std::move(results)}};
+    json.attribute("tool", Object{{"driver", std::move(driver)}});
+    json.attribute("columnKind", "utf16CodeUnits");
+    json.attribute("originalUriBaseIds", Object{{rootId, Object{{"uri", root}}}});
+    json.attribute("invocations", only(invocation()));
+    json.attributeArray("results", [&] {
+      for (const auto& [finding, fingerprint] :
+           llvm::zip_equal(report_.result.findings, fingerprints(report_)))
+        json.value(result(finding, fingerprint));
+    });
   }
 
 private:
@@ -153,6 +155,11 @@ private:
     const bool succeeded = notifications.empty();
     for (const std::string& notice : report_.result.notices)
       notifications.push_back(Object{{"level", "note"}, {"message", message(notice)}});
+    for (const auto& [place, name, reason] : report_.result.partialFunctions)
+      notifications.push_back(
+          Object{{"level", "note"},
+                 {"message", message("'" + name + "' was analysed only in part: " + reason)},
+                 {"locations", only(location(place))}});
     return Object{{"executionSuccessful", succeeded},
                   {"toolExecutionNotifications", std::move(notifications)}};
   }
@@ -163,8 +170,12 @@ private:
 } // namespace
 
 void writeSarif(const Report& report, llvm::raw_ostream& out) {
-  llvm::json::OStream(out, 2).value(
-      Object{{"$schema", schema}, {"version", "2.1.0"}, {"runs", only(SarifWriter(report).run())}});
+  llvm::json::OStream json(out, 2);
+  json.object([&] {
+    json.attribute("$schema", schema);
+    json.attribute("version", "2.1.0");
+    json.attributeArray("runs", [&] { json.object([&] { SarifWriter(report).writeRun(json); }); });
+  });
   out << '\n';
 }
 

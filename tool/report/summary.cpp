@@ -1,5 +1,6 @@
 #include "tool/report/summary.h"
 
+#include "support/encoding.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,6 +11,17 @@ namespace cuda_tidy {
 
 std::string counted(size_t count, llvm::StringRef noun) {
   return text("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+void writePartialFunctions(const Report& report, llvm::raw_ostream& out) {
+  constexpr size_t mostShown = 5;
+  const llvm::ArrayRef<PartialFunction> all = report.result.partialFunctions;
+  for (const auto& [location, name, reason] : all.take_front(mostShown))
+    out << printable(
+               text("note: {0}: '{1}' was analysed only in part: {2}", report.place(location), name, reason))
+        << '\n';
+  if (all.size() > mostShown)
+    out << text("note: and {0} more, which --format json lists\n", all.size() - mostShown);
 }
 
 void writeSummary(const LintResult& result, size_t hiddenByBaseline, llvm::raw_ostream& out) {
@@ -24,6 +36,10 @@ void writeSummary(const LintResult& result, size_t hiddenByBaseline, llvm::raw_o
   };
   add(std::ranges::count(result.files, FileStatus::Partial, &FileResult::status), "analysed only in part");
   add(std::ranges::count(result.files, FileStatus::Failed, &FileResult::status), "not analysed");
+  std::set<Location> functions;
+  for (const PartialFunction& function : result.partialFunctions) functions.insert(function.location);
+  add(functions.size(),
+      functions.size() == 1 ? "function analysed only in part" : "functions analysed only in part");
   add(result.suppressed, "hidden by NOLINT");
   add(hiddenByBaseline, "hidden by the baseline");
   out << ".\n";

@@ -7,6 +7,8 @@
 #include "tool/report/suppression.h"
 #include "tool/run/lint.h"
 
+#include <set>
+
 namespace cuda_tidy {
 namespace {
 
@@ -66,14 +68,15 @@ std::string faultOf(const Suppression& suppression, const std::string& glob) {
   return hint.empty() ? "" : text("there is no check '{0}'{1}", glob, hint);
 }
 
-bool isUnused(const Suppression& suppression, const std::string& glob, const LintResult& result,
-              const Settings& settings, Sources& sources) {
+/// Each suppression with each check of which it hides a finding.
+using Uses = std::set<std::pair<const Suppression*, std::string>>;
+
+bool isUnused(const Suppression& suppression, const std::string& glob, const Uses& uses,
+              const Settings& settings) {
   const std::vector<std::string> checks = checksNamedBy(glob);
-  return !checks.empty() &&
-         llvm::all_of(checks, [&](const std::string& check) { return settings.enables(check); }) &&
-         llvm::none_of(result.findings, [&](const Finding& finding) {
-           return llvm::is_contained(checks, finding.check) && suppression.hides(finding, sources);
-         });
+  return !checks.empty() && llvm::all_of(checks, [&](const std::string& check) {
+    return settings.enables(check) && !uses.contains({&suppression, check});
+  });
 }
 
 } // namespace
@@ -83,9 +86,17 @@ std::vector<Finding> auditSuppressions(const LintResult& result, SettingsTree& s
   for (const Finding& finding : result.findings) isComplete[finding.location.file] = false;
   for (const FileResult& unit : result.files) isComplete[unit.file] = unit.status == FileStatus::Complete;
 
+  std::map<std::string, Suppressions> files;
+  for (const auto& [file, complete] : isComplete) files.try_emplace(file, file, sources);
+  Uses uses;
+  for (const Finding& finding : result.findings)
+    for (const std::string* file : {&finding.location.file, &finding.spelling.file})
+      if (const auto own = files.find(*file); own != files.end())
+        for (const Suppression* suppression : own->second.hiding(finding))
+          uses.emplace(suppression, finding.check);
   std::vector<Finding> findings;
   for (const auto& [file, complete] : isComplete)
-    for (const Suppression& suppression : readSuppressions(file, sources)) {
+    for (const Suppression& suppression : files.at(file).all()) {
       const auto report = [&](const Check& check, std::string message) {
         findings.push_back({.check = std::string(check.name),
                             .message = std::move(message),
@@ -95,8 +106,7 @@ std::vector<Finding> auditSuppressions(const LintResult& result, SettingsTree& s
       for (const std::string& glob : suppression.globs) {
         if (const std::string fault = faultOf(suppression, glob); !fault.empty())
           report(badSuppression, "this comment hides nothing: " + fault);
-        else if (complete && own.enables(unusedSuppression.name) &&
-                 isUnused(suppression, glob, result, own, sources))
+        else if (complete && own.enables(unusedSuppression.name) && isUnused(suppression, glob, uses, own))
           report(unusedSuppression, text("this comment hides no finding of {0}", glob));
       }
     }

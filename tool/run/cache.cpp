@@ -12,6 +12,8 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/xxhash.h>
 
+#include <unistd.h>
+
 namespace cuda_tidy {
 namespace {
 
@@ -65,9 +67,10 @@ bool Cache::contains(llvm::StringRef key) const { return isEnabled() && llvm::sy
 void Cache::write(llvm::StringRef key, llvm::StringRef bytes) {
   if (!isEnabled() || llvm::sys::fs::create_directories(folder_)) return;
   const std::string path = pathOf(key);
-  int descriptor = -1;
-  llvm::SmallString<128> temporary;
-  if (llvm::sys::fs::createUniqueFile(path + "-%%%%%%%%", descriptor, temporary)) return;
+  // LLVM's own unique names would also replace a % in the folder's.
+  std::string temporary = path + "-XXXXXX";
+  const int descriptor = mkstemp(temporary.data());
+  if (descriptor < 0) return;
   llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
   file << bytes << serialize(llvm::xxh3_64bits(bytes));
   file.close();

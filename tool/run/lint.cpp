@@ -6,12 +6,16 @@
 #include "checks/incomplete_analysis.h"
 #include "support/error.h"
 #include "support/path.h"
+#include "support/text.h"
+#include "tool/project/include_folders.h"
 #include "tool/project/settings.h"
 #include "tool/report/suppression.h"
+#include "tool/run/check_run.h"
 #include "tool/run/neighbours.h"
 #include "tool/run/parser.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/Threading.h>
 
 #include <map>
 #include <set>
@@ -19,24 +23,29 @@
 namespace cuda_tidy {
 namespace {
 
+/// Where the analysis of one function fails, that of every file that calls it does too, and each takes as
+/// long.
+constexpr size_t mostFailedAnalyses = 4;
+
 /// One run, from a project to its findings.
 class Linter {
 public:
   Linter(const LintOptions& options, Sources& sources)
       : options_(options), sources_(sources), settings_(options.checks),
         project_(loadProject(options.project, sources)), parser_(options, sources),
-        neighbours_(project_, sources), hostViews_(project_.units.size()),
-        deviceViews_(project_.units.size()) {}
+        hostViews_(project_.units.size()), deviceViews_(project_.units.size()) {}
 
   LintResult run() {
     if (options_.narrow) options_.narrow(project_);
     chooseUnits();
     // Bad targets are refused before the slow part.
     for (const size_t unit : requested_) buildFor(settings_.of(fileOf(unit)));
-    if (!parseUnits() || !parseDeviceViews()) return {.cancelled = true};
+    if (!parseRequested() || !parseUnreadFiles() || !parseNeighbours() || !parseDeviceViews())
+      return {.cancelled = true};
     parser_.pruneCache();
+    for (const auto& [settings, files] : reportedFiles())
+      if (!analyse(*settings, files)) return {.cancelled = true};
     describeFiles();
-    for (const auto& [settings, files] : reportedFiles()) runChecks(*settings, files);
     tidyFindings();
     return std::move(result_);
   }
@@ -59,18 +68,17 @@ private:
       const bool isNamed = !unit.requested && project_.units.size() > 1 && namedFiles.contains(file);
       if (!(unit.requested || isNamed) || (isAskedFor(file) && settings_.of(file).excludes(file))) continue;
       if (unit.requested) requested_.push_back(index);
-      if (isReported(unit)) neighbours_.want(index, Neighbours::Requested);
+      if (isReported(unit)) reported_.push_back(index);
     }
   }
 
-  [[nodiscard]] Dialect deviceDialectOf(size_t unit) const {
-    const CompileCommand& command = project_.units[unit].command;
-    return dialectOf(command, virtualArchitectures(command).back());
+  Dialect deviceDialectOf(size_t unit) {
+    return dialectOf(project_.units[unit].command, folders_, /*asDevice=*/true);
   }
 
   bool parse(llvm::ArrayRef<size_t> asHost, llvm::ArrayRef<size_t> asDevice) {
     std::vector<Dialect> dialects;
-    for (const size_t unit : asHost) dialects.push_back(dialectOf(project_.units[unit].command));
+    for (const size_t unit : asHost) dialects.push_back(dialectOf(project_.units[unit].command, folders_));
     for (const size_t unit : asDevice) dialects.push_back(deviceDialectOf(unit));
     std::optional<std::vector<Parsed>> results = parser_.parseAll(dialects);
     if (!results) return false;
@@ -80,15 +88,58 @@ private:
     return true;
   }
 
-  bool parseUnits() {
+  bool parseRequested() {
     // One file leaves cores idle, so the device view that it needed last time is parsed alongside.
     std::vector<size_t> likely;
     if (requested_.size() == 1 && project_.units[requested_[0]].command.language == Language::Cuda &&
         parser_.hasSeen(deviceDialectOf(requested_[0])))
       likely = requested_;
+    return parse(reported_, likely);
+  }
+
+  /// Gives a unit of its own to each file that was asked for, and that its includer turned out not to read.
+  bool parseUnreadFiles() {
+    llvm::StringSet<> read;
+    for (const size_t unit : reported_)
+      for (const SourceFile& file : hostViews_[unit]->unit.files)
+        if (!file.isSystem) read.insert(file.path);
+    const auto failedIncluderOf = [&](const std::string& file) -> const ProjectUnit* {
+      if (read.contains(file) || settings_.of(file).excludes(file)) return nullptr;
+      for (const size_t unit : requested_)
+        if (hostViews_[unit]->isAnalysed && std::ranges::binary_search(project_.units[unit].includes, file))
+          return &project_.units[unit];
+      return nullptr;
+    };
+    std::erase_if(project_.includedUnlistedFiles, std::not_fn(failedIncluderOf));
+    if (const std::vector<std::string>& skipped = project_.includedUnlistedFiles; !skipped.empty())
+      project_.notices.push_back(text(
+          "skipped what is included only under an #if that this build does not take: {0}; name a file to lint it anyway",
+          andMore(skipped.front(), skipped.size())));
+    std::vector<size_t> added;
+    for (const std::string& file : project_.includedFiles) {
+      const ProjectUnit* includer = failedIncluderOf(file);
+      if (!includer) continue;
+      ProjectUnit own{.command = includer->command, .requested = true, .usesCuda = true, .scanned = true};
+      own.command.file = file;
+      own.command.guessed = true;
+      if (file.ends_with(".cu") || file.ends_with(".cuh")) own.command.language = Language::Cuda;
+      read.insert(file);
+      added.push_back(project_.units.size());
+      project_.units.push_back(std::move(own));
+    }
+    llvm::append_range(requested_, added);
+    llvm::append_range(reported_, added);
+    hostViews_.resize(project_.units.size());
+    deviceViews_.resize(project_.units.size());
+    return parse(added, {});
+  }
+
+  bool parseNeighbours() {
+    Neighbours neighbours(project_, sources_);
+    for (const size_t unit : reported_) neighbours.want(unit, Neighbours::Requested);
     std::vector<const Unit*> facts(project_.units.size());
-    for (std::vector<size_t> wave; !(wave = neighbours_.takeWanted()).empty(); neighbours_.expand(facts)) {
-      if (!parse(wave, std::exchange(likely, {}))) return false;
+    for (std::vector<size_t> wave; !(wave = neighbours.takeWanted()).empty(); neighbours.expand(facts)) {
+      if (!hostViews_[wave.front()] && !parse(wave, {})) return false;
       for (const size_t unit : wave) facts[unit] = &hostViews_[unit]->unit;
     }
     return true;
@@ -115,6 +166,10 @@ private:
   void describeFiles() {
     std::map<std::string, FileResult> files;
     for (const size_t unit : requested_) {
+      if (const auto failure = failures_.find(unit); failure != failures_.end()) {
+        hostViews_[unit]->unit.problems = {{.message = "the analysis " + failure->second}};
+        hostViews_[unit]->isAnalysed = false;
+      }
       const Unit& hostView = hostViews_[unit]->unit;
       const bool deviceDecides =
           deviceViews_[unit] && (hostView.problems.empty() || device::failsOnlyInDeviceCode(hostView));
@@ -124,7 +179,10 @@ private:
       errors += parsed.unit.problems.size();
       if (parsed.unit.problems.empty()) continue;
       status = std::max(status, hostViews_[unit]->isAnalysed ? FileStatus::Partial : FileStatus::Failed);
-      result_.findings.push_back(describeProblems(parsed.unit, hostViews_[unit]->isAnalysed));
+      result_.findings.push_back(
+          describeProblems(parsed.unit, hostViews_[unit]->isAnalysed, [&](const std::string& path) {
+            return settings_.of(path).reports(incompleteAnalysis, path);
+          }));
     }
     llvm::append_range(result_.files, llvm::make_second_range(files));
 
@@ -132,11 +190,14 @@ private:
     for (const auto [unit, parsed] : llvm::zip(project_.units, hostViews_)) {
       if (!parsed) continue;
       inputs.insert(unit.includes.begin(), unit.includes.end());
+      if (unit.requested && options_.listsOtherInputs)
+        llvm::append_range(result_.otherInputs, parsed->inputs.absent);
       for (const SourceFile& file : parsed->unit.files)
         if (!file.isSystem) inputs.insert(file.path);
     }
     result_.inputs.assign(inputs.begin(), inputs.end());
-    result_.notices = project_.notices;
+    llvm::append_range(result_.otherInputs, project_.commandInputs);
+    result_.notices.insert(result_.notices.begin(), project_.notices.begin(), project_.notices.end());
   }
 
   /// The files that were asked for and the project headers that they include, by the settings that govern
@@ -163,41 +224,64 @@ private:
     return known->second;
   }
 
-  void runChecks(const Settings& settings, const llvm::StringSet<>& files) {
+  /// The program, with findings wanted from the units that `isWanted` accepts.
+  CheckResults check(const Settings& settings, const llvm::StringSet<>& files,
+                     llvm::function_ref<bool(size_t)> isWanted) {
     std::vector<LinkedUnit> units;
-    Build& build = buildFor(settings);
+    Build build = buildFor(settings);
     for (const auto [index, unit] : llvm::enumerate(project_.units)) {
       if (!hostViews_[index]) continue;
       const bool hasDeviceView = deviceViews_[index] && deviceViews_[index]->isAnalysed;
       units.push_back({.facts = &hostViews_[index]->unit,
                        .target = unit.command.target,
-                       .isRequested = isReported(unit),
+                       .isRequested = isReported(unit) && isWanted(index),
                        .hasDeviceView = hasDeviceView});
-      if (hasDeviceView) units.push_back({.facts = &deviceViews_[index]->unit, .isDeviceView = true});
-      if (files.contains(fileOf(index)))
+      if (hasDeviceView)
+        units.push_back(
+            {.facts = &deviceViews_[index]->unit, .isRequested = isWanted(index), .isDeviceView = true});
+      if (files.contains(fileOf(index)) && isWanted(index))
         build.units.push_back(
             {.command = &unit.command, .hasDeviceCode = hostViews_[index]->unit.hasDeviceCode});
     }
-    const Program program(std::move(units), files, settings.options, neighbours_.hasPlainUnits());
-    Analyses analyses(program);
-    for (const Check& check : allChecks()) {
-      if (!check.run || !settings.enables(check.name)) continue;
-      CheckContext context{
-          .analyses = analyses, .build = build, .options = settings.options, .sources = sources_};
-      check.run(context);
-      for (Finding& finding : context.findings) {
-        // A finding in no function is about the build, and lies in whatever file sets the flags.
-        if (!finding.function.empty() && !files.contains(finding.location.file)) continue;
-        finding.check = check.name;
-        result_.findings.push_back(std::move(finding));
-      }
+    return runChecks(std::move(units), files, build, settings, sources_);
+  }
+
+  /// Runs the checks in a worker, so that the limits hold and a crash ends nothing else. If that fails, each
+  /// file is tried alone. False if the run was cancelled.
+  bool analyse(const Settings& settings, const llvm::StringSet<>& files) {
+    std::string failure;
+    const auto attempt = [&](llvm::function_ref<bool(size_t)> isWanted) {
+      Workers workers(options_.workerLimits(), options_.isCancelled);
+      workers.add({.work = [&] { return serialize(check(settings, files, isWanted)); },
+                   .done =
+                       [&](const WorkResult& done) {
+                         failure = done.failure;
+                         CheckResults results =
+                             deserialize<CheckResults>(done.output).value_or(CheckResults());
+                         std::ranges::move(results.findings, std::back_inserter(result_.findings));
+                         llvm::append_range(result_.partialFunctions, results.partialFunctions);
+                       }});
+      return workers.run();
+    };
+    if (!attempt([](size_t) { return true; })) return false;
+    for (const size_t unit : failure.empty() ? llvm::ArrayRef<size_t>() : llvm::ArrayRef(requested_)) {
+      const bool isRetried = requested_.size() > 1 && failures_.size() < mostFailedAnalyses;
+      if (isRetried && !attempt([&](size_t other) { return other == unit; })) return false;
+      if (!failure.empty()) failures_[unit] = failure;
     }
-    for (const std::string& notice : build.notices)
-      if (!build.units.empty() && !llvm::is_contained(result_.notices, notice))
-        result_.notices.push_back(notice);
+    const bool hasUnits = llvm::any_of(requested_, [&](size_t unit) { return files.contains(fileOf(unit)); });
+    for (const std::string& notice : buildFor(settings).notices)
+      if (hasUnits && !llvm::is_contained(result_.notices, notice)) result_.notices.push_back(notice);
+    return true;
   }
 
   void tidyFindings() {
+    std::vector<PartialFunction>& partial = result_.partialFunctions;
+    std::erase_if(partial, [&](const PartialFunction& each) {
+      return settings_.of(each.location.file).excludes(each.location.file);
+    });
+    llvm::sort(partial);
+    partial.erase(llvm::unique(partial), partial.end());
     std::vector<Finding>& findings = result_.findings;
     llvm::append_range(findings, auditSuppressions(result_, settings_, sources_));
     std::erase_if(findings, [&](const Finding& finding) {
@@ -205,18 +289,7 @@ private:
       return !settings.reports(finding.check, finding.location.file) ||
              settings.excludes(finding.location.file);
     });
-    const auto identity = [](const Finding& finding) {
-      // Code gets one finding of a check in one place, however many instances and callers reach it.
-      return std::tuple(
-          llvm::StringRef(finding.location.file), finding.location.begin, llvm::StringRef(finding.check),
-          llvm::StringRef(finding.function.empty() || !finding.spelling.file.empty() ? finding.message.c_str()
-                                                                                     : ""));
-    };
-    std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
-      return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(),
-                        llvm::StringRef(finding.message));
-    });
-    findings.erase(std::ranges::unique(findings, {}, identity).begin(), findings.end());
+    mergeFindings(findings);
     result_.suppressed = removeSuppressed(findings, sources_);
   }
 
@@ -225,8 +298,12 @@ private:
   SettingsTree settings_;
   Project project_;
   Parser parser_;
-  Neighbours neighbours_;
+  IncludeFolders folders_;
   std::vector<size_t> requested_;
+  /// Those, and the named files that do not use CUDA.
+  std::vector<size_t> reported_;
+  /// What happened to the analysis of a unit, where it failed.
+  std::map<size_t, std::string> failures_;
   std::vector<std::optional<Parsed>> hostViews_;
   std::vector<std::optional<Parsed>> deviceViews_;
   std::map<const Settings*, Build> builds_;
@@ -234,6 +311,12 @@ private:
 };
 
 } // namespace
+
+Workers::Limits LintOptions::workerLimits() const {
+  return {.processes = llvm::hardware_concurrency(jobs).compute_thread_count(),
+          .seconds = timeLimitSeconds,
+          .memoryMiB = memoryLimitMiB};
+}
 
 LintResult lint(const LintOptions& options, Sources& sources) {
   enlargeStack();

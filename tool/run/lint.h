@@ -1,8 +1,10 @@
 #pragma once
 
 #include "checks/finding.h"
+#include "checks/partial_function.h"
 #include "tool/project/project.h"
 #include "tool/project/targets.h"
+#include "tool/run/workers.h"
 
 #include <functional>
 #include <string>
@@ -22,15 +24,19 @@ struct LintOptions {
   bool useCache = true;
   /// Empty for the user's cache folder.
   std::string cacheDir;
-  /// Limits for parsing one file, past which it alone fails.
+  /// Limits for parsing one file, and for analysing it, past which it alone fails.
   unsigned timeLimitSeconds = 300;
   unsigned memoryLimitMiB = 8192;
+  /// Whether `LintResult::otherInputs` is to hold the paths where headers were looked for.
+  bool listsOtherInputs = false;
   /// Called on the loaded project, to make fewer of its units requested.
   std::function<void(Project&)> narrow;
   /// Called as files are finished.
   std::function<void(size_t done, size_t total, const std::string& file)> onProgress;
-  /// Polled while files are parsed. Once it is true, lint() stops and returns a cancelled result.
+  /// Polled while workers run. Once it is true, lint() stops and returns a cancelled result.
   std::function<bool()> isCancelled;
+
+  [[nodiscard]] Workers::Limits workerLimits() const;
 };
 
 enum class FileStatus : uint8_t { Complete, Partial, Failed };
@@ -47,8 +53,12 @@ struct LintResult {
   std::vector<Finding> findings;
   /// The requested translation units.
   std::vector<FileResult> files;
+  /// The functions in which a budget ran out, sorted.
+  std::vector<PartialFunction> partialFunctions;
   /// Every project file that the findings depend on.
   std::vector<std::string> inputs;
+  /// What else can change them: options files, and places where a header would be found.
+  std::vector<std::string> otherInputs;
   /// For the summary: what was not checked, and how to turn it on.
   std::vector<std::string> notices;
   size_t suppressed = 0;
@@ -56,7 +66,7 @@ struct LintResult {
 };
 
 /// The one path from options to findings, for every interface. Throws UserError.
-/// Files are parsed in forked processes, so no other thread may be running.
+/// Files are parsed and analysed in forked processes, so no other thread may be running.
 LintResult lint(const LintOptions& options, Sources& sources);
 
 } // namespace cuda_tidy

@@ -53,14 +53,6 @@ bool startsDefinition(llvm::StringRef rest) {
          rest.starts_with("const") || rest.starts_with("noexcept") || rest.starts_with("try");
 }
 
-/// The identifier by which source text names a function.
-Symbol wordFor(llvm::StringRef qualified) {
-  auto [scope, last] = qualified.rsplit("::");
-  if (last.empty()) last = scope;
-  if (last.starts_with("operator")) last = scope.substr(scope.rfind(':') + 1);
-  return symbolOf(last.ltrim('~'));
-}
-
 template <class Index> llvm::ArrayRef<uint32_t> unitsIn(const Index& index, Symbol key) {
   const auto found = index.find(key);
   return found == index.end() ? llvm::ArrayRef<uint32_t>() : found->second;
@@ -83,11 +75,6 @@ bool Neighbours::usesCuda(size_t unit) {
   if (candidate->command.language == Language::Cuda) return true;
   scanUnits(candidate, sources_);
   return candidate->usesCuda;
-}
-
-bool Neighbours::hasPlainUnits() {
-  return llvm::any_of(project_.units,
-                      [](const ProjectUnit& unit) { return unit.command.language != Language::Cuda; });
 }
 
 void Neighbours::noteMain(size_t unit) {
@@ -181,9 +168,7 @@ void Neighbours::wantSharers(size_t unit, const Unit& facts) {
   for (const Global& global : facts.globals)
     if (global.symbol != 0 && global.space == Space::Pageable && global.bytes % sizeof(void*) == 0 &&
         global.name)
-      words.insert(symbolOf(sources_.read(facts.files[global.name.file].path)
-                                .value_or("")
-                                .slice(global.name.begin, global.name.end)));
+      words.insert(global.word);
   for (const Function& function : facts.functions)
     if (function.symbol != 0 && function.isMethod)
       words.insert(wordFor(llvm::StringRef(function.name).rsplit("::").first));

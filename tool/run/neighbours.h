@@ -25,8 +25,6 @@ public:
   std::vector<size_t> takeWanted() { return std::exchange(wanted_, {}); }
   /// Wants the neighbours of each parsed unit. `facts` has an entry for each unit of the project.
   void expand(llvm::ArrayRef<const Unit*> facts);
-  /// Whether the project has units that cannot touch CUDA, where a function that was not found may be.
-  bool hasPlainUnits();
 
 private:
   /// The units, in the order in which they were added, by an identifier or a symbol.

@@ -47,10 +47,7 @@ std::string cacheFolder(const LintOptions& options) {
 
 Parser::Parser(const LintOptions& options, Sources& sources)
     : options_(options), sources_(sources), cache_(cacheFolder(options)), checker_(sources),
-      workers_({.processes = llvm::hardware_concurrency(options.jobs).compute_thread_count(),
-                .seconds = options.timeLimitSeconds,
-                .memoryMiB = options.memoryLimitMiB},
-               options.isCancelled) {}
+      workers_(options.workerLimits(), options.isCancelled) {}
 
 bool Parser::hasSeen(const Dialect& dialect) const { return cache_.contains(unitKey(dialect)); }
 
@@ -189,7 +186,8 @@ void Parser::addParses(std::vector<Task*> tasks, const std::shared_ptr<Header>& 
       std::optional<StoredUnit> stored =
           result.failure.empty() ? deserialize<StoredUnit>(result.output) : std::nullopt;
       if (stored && stored->parsed.isAnalysed) cache_.write(unitKey(*task->dialect), result.output);
-      *task->result = stored ? std::move(stored->parsed) : failedParse(task->dialect->file, result.failure);
+      *task->result =
+          stored ? std::move(stored->parsed) : failedParse(task->dialect->file, "parsing " + result.failure);
       if (options_.onProgress) options_.onProgress(++done_, total_, task->dialect->file);
     };
     workers_.add({.work = work, .done = done});

@@ -29,7 +29,7 @@ template <class T, class... Members> constexpr size_t memberCount() {
 /// Calls `visit` with all the members of a struct, so that a new member cannot be forgotten.
 template <class T, class Visit> void withMembers(T& value, Visit visit) {
   constexpr size_t count = memberCount<std::remove_const_t<T>>();
-  static_assert(count >= 2 && count <= 20, "add a line below");
+  static_assert(count >= 2 && count <= 24, "add a line below");
   // clang-format off
   // NOLINTBEGIN(bugprone-macro-parentheses)
 #define MEMBERS(size, ...) if constexpr (count == size) { auto& [__VA_ARGS__] = value; visit(__VA_ARGS__); }
@@ -53,6 +53,10 @@ template <class T, class Visit> void withMembers(T& value, Visit visit) {
   MEMBERS(18, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r)
   MEMBERS(19, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s)
   MEMBERS(20, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t)
+  MEMBERS(21, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u)
+  MEMBERS(22, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
+  MEMBERS(23, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w)
+  MEMBERS(24, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x)
 #undef MEMBERS
   // clang-format on
 }

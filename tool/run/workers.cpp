@@ -91,11 +91,10 @@ void Workers::enforceLimits(Process& process) const {
   if (!process.result.failure.empty()) return;
   if (limits_.seconds != 0 &&
       std::chrono::steady_clock::now() - process.start > std::chrono::seconds(limits_.seconds))
-    process.result.failure =
-        text("parsing took more than the time limit of {0} s (--time-limit)", limits_.seconds);
+    process.result.failure = text("took more than the time limit of {0} s (--time-limit)", limits_.seconds);
   else if (limits_.memoryMiB != 0 && residentBytes(process.id) > limits_.memoryMiB * mebibyte)
     process.result.failure =
-        text("parsing took more than the memory limit of {0} MiB (--memory-limit)", limits_.memoryMiB);
+        text("took more than the memory limit of {0} MiB (--memory-limit)", limits_.memoryMiB);
   if (!process.result.failure.empty()) kill(process.id, SIGKILL);
 }
 
@@ -115,10 +114,10 @@ void Workers::reap(Process& process) {
   WorkResult& result = process.result;
   if (status == 0 || !result.failure.empty()) return;
   if (WIFSIGNALED(status))
-    result.failure = text("Clang crashed ({0})", strsignal(WTERMSIG(status)));
+    result.failure = text("crashed ({0})", strsignal(WTERMSIG(status)));
   else
     result.failure =
-        WEXITSTATUS(status) == thrownStatus ? result.output : "Clang stopped with an internal error";
+        WEXITSTATUS(status) == thrownStatus ? "failed: " + result.output : "stopped with an internal error";
 }
 
 bool Workers::run() {

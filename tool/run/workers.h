@@ -15,7 +15,7 @@ void enlargeStack();
 
 struct WorkResult {
   std::string output;
-  /// Empty on success; otherwise what happened, such as "Clang crashed".
+  /// Empty on success; otherwise what happened, such as "crashed (Aborted)".
   std::string failure;
 };
 

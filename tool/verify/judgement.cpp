@@ -30,7 +30,7 @@ std::string surprise(const Fixture& fixture, const Execution& run, const std::st
 } // namespace
 
 const char* Judgement::name() const {
-  constexpr std::array names{"confirmed", "refuted", "built", "skipped", "not run"};
+  constexpr std::array names{"confirmed", "refuted", "unconfirmed", "built", "skipped", "not run"};
   return names[kind];
 }
 
@@ -65,15 +65,22 @@ Judgement judgeProgram(const Experiment& experiment) {
   if (after.run->succeeded()) {
     if (after.sanitized && !after.sanitized->succeeded())
       return refuted("compute-sanitizer still reports errors");
-    return {.reason = before.run->output == after.run->output && before.run->succeeded()
-                          ? "it succeeds, with the same output as before"
-                          : "it succeeds; compare the outputs"};
+    if (!before.run->succeeded()) return {.reason = "it failed, and now succeeds"};
+    if (before.sanitized && after.sanitized && !before.sanitized->succeeded())
+      return {.reason = "compute-sanitizer reported errors, and now reports none"};
+    return {.kind = Unconfirmed,
+            .reason = before.run->output == after.run->output
+                          ? "it succeeds before and after, with the same output"
+                          : "it succeeds before and after; compare the outputs"};
   }
   const bool gainedChecks =
       llvm::any_of(fixed, [](llvm::StringRef check) { return check.starts_with("unchecked-"); });
   // An exception that nothing catches ends in a crash.
   const bool reports = after.run->end == Execution::End::Exited ||
                        llvm::StringRef(after.run->output).contains("terminate called");
+  const bool wasSilent = before.run->succeeded() || before.run->end != Execution::End::Exited;
+  if (gainedChecks && reports && after.run->output != before.run->output && !wasSilent)
+    return {.kind = Unconfirmed, .reason = "it fails before and after; compare the outputs"};
   if (gainedChecks && reports && after.run->output != before.run->output)
     return {.reason = "a failure that went unnoticed is now reported"};
   return refuted(text("it fails after the fixes ({0})", after.run->ending()));

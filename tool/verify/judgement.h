@@ -9,6 +9,8 @@ struct Judgement {
   enum Kind : uint8_t {
     Confirmed,
     Refuted,
+    /// It runs before and after the fixes, and nothing shows that they were needed.
+    Unconfirmed,
     /// Everything but the runs went as predicted.
     Built,
     /// There is nothing to prove: this machine cannot show the fault, or the program has no findings.

@@ -55,7 +55,7 @@ void writeIndented(llvm::StringRef lines, size_t most, llvm::raw_ostream& out) {
   const auto all = llvm::to_vector(llvm::split(lines.rtrim(), '\n'));
   if (all.size() > most) out << text("  [{0} earlier lines]\n", all.size() - most);
   for (const llvm::StringRef line : llvm::ArrayRef(all).take_back(most))
-    out << "  " << printable(line.rtrim()) << '\n';
+    out << "  " << llvm::join(llvm::map_range(llvm::split(line.rtrim(), '\t'), printable), "\t") << '\n';
 }
 
 void writeDetails(const Experiment& experiment, llvm::raw_ostream& out) {

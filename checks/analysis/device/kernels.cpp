@@ -4,6 +4,7 @@
 #include "checks/analysis/device/intrinsic_calls.h"
 #include "checks/analysis/device/launches.h"
 #include "checks/analysis/device/views.h"
+#include "checks/analysis/lost_code.h"
 #include "support/text.h"
 
 namespace cuda_tidy::device {
@@ -69,7 +70,12 @@ DeviceRoots::DeviceRoots(Analyses& analyses) {
     const Symbol place = placeOf(routine->facts(), function.span);
     if (function.side != Side::Kernel && called.contains(place)) continue;
     auto& taken = instances[place];
-    if (taken.size() == mostInstances || llvm::is_contained(taken, function.instance)) continue;
+    if (llvm::is_contained(taken, function.instance) || analyses.get<LostCode>().liesBelow(*routine))
+      continue;
+    if (taken.size() == mostInstances) {
+      skipped.push_back(routine);
+      continue;
+    }
     if (!routine->unit->isDeviceView) {
       // Another unit's device view stands for it.
       const auto [known, isNew] = differing.try_emplace(&routine->facts());
@@ -82,8 +88,12 @@ DeviceRoots::DeviceRoots(Analyses& analyses) {
 }
 
 Kernels::Kernels(Analyses& analyses) : program_(analyses.program()) {
+  for (const Routine* instance : analyses.get<DeviceRoots>().skipped)
+    if (cooperates(*instance))
+      analyses.notePartial(*instance, "the threads of only 3 of its instances are compared");
   for (const Routine* root : analyses.get<DeviceRoots>().routines) {
-    if (!cooperates(*root)) continue;
+    // Without all its launches, a kernel would be judged for shapes and sizes that it never gets.
+    if (!cooperates(*root) || analyses.get<LostCode>().mayPrecede(*root)) continue;
     const auto& launches = analyses.get<Launches>();
     std::vector<std::optional<int64_t>> arguments(root->function->parameterCount);
     for (const auto [index, value] : llvm::enumerate(arguments))
@@ -91,6 +101,8 @@ Kernels::Kernels(Analyses& analyses) : program_(analyses.program()) {
     addShapes(
         all.emplace_back(traceOf(program_, *root, arguments, std::bind_front(&Kernels::cooperates, this))),
         launches);
+    if (!all.back().trace.isComplete)
+      analyses.notePartial(*root, "it is too long to follow its threads to the end");
   }
 }
 

@@ -38,6 +38,8 @@ class DeviceRoots {
 public:
   explicit DeviceRoots(Analyses& analyses);
   std::vector<const Routine*> routines;
+  /// The other instances.
+  std::vector<const Routine*> skipped;
 };
 
 /// The traces of those roots whose threads work together through barriers, warps or shared memory.

@@ -62,6 +62,8 @@ public:
     return std::nullopt;
   }
 
+  [[nodiscard]] bool isOverBudget() const { return comparisons_ > mostComparisons; }
+
 private:
   /// Inputs that lay out shared memory are as a rule about the size of the block.
   static Scenario scenarioFor(const Kernel& kernel, const BlockShape& shape) {
@@ -281,7 +283,7 @@ std::vector<EarlyRead> earlyReadCandidates(Trace& trace) {
 
 SharedFaults findSharedFaults(Kernel& kernel) {
   SharedFaults faults{.earlyReads = earlyReadCandidates(kernel.trace)};
-  const std::vector<UnorderedPair> pairs = unorderedPairs(kernel.trace);
+  const std::vector<UnorderedPair> pairs = unorderedPairs(kernel.trace, faults.isComplete);
   if (pairs.empty() && faults.earlyReads.empty()) return faults;
   const std::vector<Event>& events = kernel.trace.events;
   llvm::SmallDenseSet<ptrdiff_t> stretches;
@@ -297,6 +299,7 @@ SharedFaults findSharedFaults(Kernel& kernel) {
         stretches.insert(stretch);
       }
     }
+    faults.isComplete &= !finder.isOverBudget();
   }
   return faults;
 }

@@ -25,6 +25,8 @@ struct SharedFaults {
   /// At most one for each stretch between barriers.
   std::vector<Race> races;
   std::vector<EarlyRead> earlyReads;
+  /// False if a budget ran out before all accesses were compared.
+  bool isComplete = true;
 };
 
 SharedFaults findSharedFaults(Kernel& kernel);

@@ -40,6 +40,8 @@ public:
     }
   }
 
+  [[nodiscard]] bool isOverBudget() const { return pairs.size() >= mostPairs || steps_ >= mostSteps; }
+
   std::vector<UnorderedPair> pairs;
 
 private:
@@ -68,10 +70,11 @@ uint32_t sharedVariableOf(const Terms& terms, TermId address) {
   return terms[address].kind == TermKind::Shared ? terms[address].number : none;
 }
 
-std::vector<UnorderedPair> unorderedPairs(Trace& trace) {
+std::vector<UnorderedPair> unorderedPairs(Trace& trace, bool& isComplete) {
   PairFinder finder(trace);
   for (uint32_t first = 0; first < trace.events.size(); ++first)
     if (trace.events[first].isAccess()) finder.walk({.first = first}, first + 1, Predicate::Never);
+  isComplete = !finder.isOverBudget() && !trace.terms.predicates.isExhausted();
   if (trace.terms.predicates.isExhausted()) return {};
   std::ranges::stable_sort(finder.pairs, {}, [](const UnorderedPair& pair) {
     return std::pair(pair.repeated != none, pair.second);

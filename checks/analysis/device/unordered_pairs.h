@@ -24,6 +24,6 @@ inline bool separates(const Event& event) {
 uint32_t sharedVariableOf(const Terms& terms, TermId address);
 
 /// Those within one iteration come first, each kind ordered by its second access.
-std::vector<UnorderedPair> unorderedPairs(Trace& trace);
+std::vector<UnorderedPair> unorderedPairs(Trace& trace, bool& isComplete);
 
 } // namespace cuda_tidy::device

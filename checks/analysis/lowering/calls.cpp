@@ -136,7 +136,7 @@ OpId FunctionLowering::directCall(const CallParts& parts, bool isVirtual) {
   if (const std::optional<OpId> modelled = tensorCall(unit_.calleeAt(callee).name, parts)) return *modelled;
   if (unit_.calleeAt(callee).isLibrary)
     if (const std::optional<OpId> modelled = libraryCall(parts)) return *modelled;
-  if (unit_.calleeAt(callee).name.starts_with("std::")) nameCallbacks(parts);
+  if (unit_.calleeAt(callee).isLibrary) nameCallbacks(parts);
   const OpId target = build_.add(OpKind::Function, {}, callee, pointerType);
   const OpId result =
       emitCall(OpKind::Call, target, parts, {.signature = isVirtual ? unit_.calleeAt(callee).signature : 0},

@@ -22,7 +22,21 @@ constexpr size_t mostCandidates = 200;
 
 /// Listing a precompiled library's macros would cost more than the parse, so these are asked for by name.
 /// Their bodies decide, as for any other.
-constexpr std::array libraryMacros{"C10_CUDA_CHECK", "C10_CUDA_KERNEL_LAUNCH_CHECK", "RMM_CUDA_TRY",
+constexpr std::array libraryMacros{"AT_CUDA_CHECK",
+                                   "AT_CUDA_DRIVER_CHECK",
+                                   "AT_CUDA_NVRTC_CHECK",
+                                   "AT_CUDNN_CHECK",
+                                   "C10_CUDA_CHECK",
+                                   "C10_CUDA_CHECK_WARN",
+                                   "C10_CUDA_DRIVER_CHECK",
+                                   "C10_CUDA_KERNEL_LAUNCH_CHECK",
+                                   "C10D_NCCL_CHECK",
+                                   "STD_CUDA_CHECK",
+                                   "STD_CUDA_KERNEL_LAUNCH_CHECK",
+                                   "TORCH_CUDABLAS_CHECK",
+                                   "TORCH_CUDASPARSE_CHECK",
+                                   "TORCH_CUSOLVER_CHECK",
+                                   "RMM_CUDA_TRY",
                                    "checkCudaErrors"};
 
 bool isNameLetter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
@@ -44,7 +58,7 @@ public:
 
   std::vector<Checker> find(llvm::function_ref<StringRef(uint32_t)> textOf) {
     for (const auto [index, function] : llvm::enumerate(unit_.functions))
-      if (function.runsOnHost()) findUses(index, textOf);
+      if (function.runsOnHost() && !function.isCommonPart) findUses(index, textOf);
     if (kinds_.empty()) return {};
     for (const Function& function : unit_.functions) addFunction(function);
     const Preprocessor& preprocessor = sema_.getPreprocessor();

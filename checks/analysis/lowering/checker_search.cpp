@@ -1,6 +1,7 @@
 #include "checks/analysis/lowering/checker_search.h"
 
 #include "checks/analysis/lowering/checker_candidates.h"
+#include "checks/analysis/lowering/directives.h"
 #include "checks/analysis/lowering/probe.h"
 #include "checks/analysis/lowering/unit_lowering.h"
 #include "checks/analysis/reaction.h"
@@ -84,16 +85,21 @@ private:
       }
     }
     for (const uint8_t status : kinds) {
-      for (const bool stops : {true, false}) {
-        for (const std::string& name : NewChecker{.status = status, .stops = stops}.names()) {
+      for (const NewChecker::Reaction reaction : NewChecker::reactions) {
+        for (const std::string& name : NewChecker{.status = status, .reaction = reaction}.names()) {
           const IdentifierInfo* word = preprocessor_.getIdentifierInfo(name);
-          if (word->hadMacroDefinition() || word->getFETokenInfo()) unit_.takenNames.push_back(name);
+          if (word->hadMacroDefinition() || word->getFETokenInfo() ||
+              lowering_.directives_.isDefinedElsewhere(name))
+            unit_.takenNames.push_back(name);
         }
       }
     }
   }
 
   void examine(const Checker& candidate) {
+    // A debug build's checker would take the call out of the release build.
+    if (candidate.form == Checker::Form::Wrapper && lowering_.directives_.mayDropArgument(candidate.name, 0))
+      return;
     IdentifierInfo* name = preprocessor_.getIdentifierInfo(candidate.name);
     MacroDirective* history = preprocessor_.getLocalMacroDirectiveHistory(name);
     MacroDirective::DefInfo macro = history ? history->getDefinition() : MacroDirective::DefInfo();
@@ -109,9 +115,17 @@ private:
     // Where it is used already, it must fit.
     Checker checker = candidate;
     checker.reaction = Checker::Reaction::Unknown;
-    for (const Token& token : macro.getMacroInfo()->tokens())
-      if (token.is(tok::identifier)) checker.locals.push_back(token.getIdentifierInfo()->getName().str());
-    add(std::move(checker), macro.getLocation(), macro);
+    checker.locals = lowering_.directives_.wordsReachedBy(candidate.name);
+    const auto hasAny = [&](std::initializer_list<StringRef> keywords) {
+      return llvm::any_of(keywords,
+                          [&](StringRef keyword) { return llvm::is_contained(checker.locals, keyword); });
+    };
+    // Where it leaves for depends on the loops around each use.
+    if (hasAny({"break", "continue"}) && !hasAny({"while", "for", "switch"})) return;
+    for (const auto [word, next] : llvm::zip(checker.locals, llvm::drop_begin(checker.locals)))
+      if (word == "goto") checker.labels.push_back(next);
+    std::erase_if(checker.locals, [](const std::string& word) { return !isValidAsciiIdentifier(word); });
+    add(std::move(checker), {.ready = macro.getLocation()}, macro);
   }
 
   /// Whether the candidate, be it a checker or not, compiles in `scope` and asks nothing of its function.
@@ -131,28 +145,47 @@ private:
         if (!decl || (expansion->returns && !hasResult(*decl, result, candidate.status)) ||
             (scope && !scope->Encloses(decl->getDeclContext())))
           checker->misfits.push_back(index);
-      add(std::move(*checker), expansion->ready, macro);
+      add(std::move(*checker), *expansion, macro);
       return !expansion->returns;
     }
     return false;
   }
 
-  void add(Checker checker, SourceLocation ready, MacroDirective::DefInfo macro) {
+  void add(Checker checker, const Expansion& expansion, MacroDirective::DefInfo macro) {
+    SourceLocation ready = expansion.ready;
     const SourceLocation defined = macro ? macro.getLocation() : ready;
     if (ready.isInvalid() ||
         (!sources_.isInSystemHeader(defined) && sources_.isBeforeInTranslationUnit(ready, defined)))
       ready = defined;
     checker.definition = lowering_.span(defined);
     checker.isMacro = macro.isValid();
+    std::vector<SourceRange> branches = lowering_.directives_.branchesAround(defined);
+    for (const SourceLocation need : expansion.needs)
+      llvm::append_range(branches, lowering_.directives_.branchesAround(need));
     const bool isUndefined = macro && macro.isUndefined();
     for (const auto [index, file] : llvm::enumerate(files_)) {
       if (unit_.files[index].isSystem) continue;
-      const Span scope{.file = static_cast<uint32_t>(index),
-                       .begin = offsetIn(file, ready),
-                       .end = isUndefined ? offsetIn(file, macro.getUndefLocation()) : none};
-      if (scope.begin < scope.end) checker.scopes.push_back(scope);
+      const Span declared{.file = static_cast<uint32_t>(index),
+                          .begin = offsetIn(file, ready),
+                          .end = isUndefined ? offsetIn(file, macro.getUndefLocation()) : none};
+      addScope(checker, declared, branches);
+      // What is declared under an #if is also there in every build that compiles one of its uses.
+      for (const Checker::Use use : branches.empty() ? ArrayRef<Checker::Use>() : ArrayRef(checker.uses))
+        if (const Span place = unit_.functions[use.function].ops[use.op].span; place.file == index)
+          addScope(checker, declared,
+                   lowering_.directives_.branchesAround(sources_.getComposedLoc(file, place.begin)));
     }
     unit_.checkers.push_back(std::move(checker));
+  }
+
+  /// Adds the part of `scope` that lies inside all of `branches`.
+  void addScope(Checker& checker, Span scope, ArrayRef<SourceRange> branches) const {
+    for (const SourceRange branch : branches) {
+      scope.begin = std::max(scope.begin, offsetIn(files_[scope.file], branch.getBegin()));
+      scope.end = std::min(scope.end, offsetIn(files_[scope.file], branch.getEnd()));
+    }
+    if (scope.begin < scope.end && !llvm::is_contained(checker.scopes, scope))
+      checker.scopes.push_back(scope);
   }
 
   /// How much of `file` has been read when `location` is reached; `none` for all of it.

@@ -50,6 +50,13 @@ bool DeferredBodies::canWait(const FunctionDecl& function) const {
          });
 }
 
+SourceLocation DeferredBodies::endOf(const FunctionDecl& function) const {
+  const auto body = bodies_.find(function.getCanonicalDecl());
+  return body == bodies_.end() || body->second.definition != &function
+             ? SourceLocation()
+             : body->second.tokens.back().getLocation();
+}
+
 void DeferredBodies::parse(Sema& sema, const FunctionDecl& function) {
   const auto body = bodies_.find(function.getCanonicalDecl());
   if (body == bodies_.end()) return;

@@ -29,6 +29,8 @@ public:
   bool defer(const clang::FunctionDecl& function);
   /// Whether the body is deferred and has nothing to do with CUDA, so that it matters only if it is called.
   [[nodiscard]] bool canWait(const clang::FunctionDecl& function) const;
+  /// The closing brace of the body, if that is deferred.
+  [[nodiscard]] clang::SourceLocation endOf(const clang::FunctionDecl& function) const;
   /// Does nothing unless the function's body is deferred.
   void parse(clang::Sema& sema, const clang::FunctionDecl& function);
 

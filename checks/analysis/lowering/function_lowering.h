@@ -4,6 +4,7 @@
 #include "checks/analysis/lowering/unit_lowering.h"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace cuda_tidy {
 
@@ -55,7 +56,7 @@ private:
   void scoped(const clang::Stmt* stmt, llvm::function_ref<void()> lowerInside);
   void body(const clang::Stmt* stmt);
   void compound(const clang::CompoundStmt& block, const clang::Stmt* except = nullptr);
-  void declare(const clang::VarDecl& variable);
+  void declare(const clang::VarDecl& variable, bool initializes = true);
   void ifStatement(const clang::IfStmt& stmt);
   void loop(const clang::DeclStmt* conditionVariable, const clang::Expr* condition,
             const clang::DeclStmt* item, const clang::Stmt* inside, const clang::Expr* step);
@@ -70,6 +71,14 @@ private:
   void endScope(size_t keep, clang::SourceRange where);
   void destroy(OpId address, clang::QualType type, clang::SourceRange where);
   void destroyMembers(const clang::CXXRecordDecl& record, clang::SourceRange where);
+
+  // left_out.cpp
+  /// Whether the statement, apart from those inside it, did not compile or is no part of a common part.
+  bool isLeftOut(const clang::Stmt& stmt);
+  void leaveOut(const clang::Stmt& stmt);
+  /// Stands for code that may do anything, return included.
+  void anything();
+  void finishLeftOut();
 
   // expressions.cpp
   /// The value of a scalar prvalue; the address of anything else.
@@ -165,6 +174,10 @@ private:
   std::optional<JumpTarget> continueTarget_;
   const clang::Expr* statementExpression_ = nullptr;
   const clang::Stmt* bareBody_ = nullptr;
+  /// The names of local declarations that were left out.
+  llvm::DenseSet<Symbol> unknownLocals_;
+  /// Where code that was left out returns.
+  std::optional<Label> unknownExit_;
 };
 
 } // namespace cuda_tidy

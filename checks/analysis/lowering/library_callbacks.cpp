@@ -10,18 +10,28 @@ using namespace clang;
 
 namespace {
 
-/// The call operators of a class, with those instances of a template that are in use.
-SmallVector<const FunctionDecl*, 2> callOperatorsOf(QualType type) {
+const CXXDestructorDecl* destructorOf(QualType type) {
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  const CXXDestructorDecl* destructor = record && record->hasDefinition() ? record->getDestructor() : nullptr;
+  return destructor && destructor->isUserProvided() ? destructor : nullptr;
+}
+
+/// The call operators of a class, with those instances of a template that are in use. `withPatterns` adds a
+/// template that has none, since only the library's skipped code would instantiate it.
+SmallVector<const FunctionDecl*, 2> callOperatorsOf(QualType type, bool withPatterns = false) {
   const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
   SmallVector<const FunctionDecl*, 2> found;
   if (!record || !record->hasDefinition()) return found;
   for (const NamedDecl* decl : record->getDefinition()->lookup(
            record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call))) {
-    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(decl))
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(decl)) {
+      const size_t known = found.size();
       llvm::copy_if(generic->specializations(), std::back_inserter(found),
                     [](const FunctionDecl* instance) { return instance->hasBody(); });
-    else if (const auto* method = dyn_cast<CXXMethodDecl>(decl); method && method->isInstance())
+      if (withPatterns && found.size() == known) found.push_back(generic->getTemplatedDecl());
+    } else if (const auto* method = dyn_cast<CXXMethodDecl>(decl); method && method->isInstance()) {
       found.push_back(method);
+    }
   }
   return found;
 }
@@ -62,20 +72,31 @@ bool hasOtherWaysToBeMade(const CXXRecordDecl& record) {
 } // namespace
 
 void FunctionLowering::nameCallbacks(const CallParts& parts) {
-  const std::string name = methodName(*parts.callee);
+  const auto name = [&](const FunctionDecl* function) {
+    if (function && !unit_.isLibrary(*function) && !hasCudaMark(*function, "device"))
+      build_.add(OpKind::Unknown, functionAddress(*function));
+  };
   const auto* member = dyn_cast<CXXMethodDecl>(parts.callee);
-  if (const CXXRecordDecl* holder =
-          member ? member->getParent() : parts.expression->getType()->getAsCXXRecordDecl();
-      holder && isOneOf(name, {"make_unique", "make_shared", "emplace", "emplace_back", "emplace_front"}))
+  const CXXRecordDecl* holder =
+      member ? member->getParent() : parts.expression->getType()->getAsCXXRecordDecl();
+  const std::string method = methodName(*parts.callee);
+  const bool makesItems = member && isOneOf(method, {"constructor", "resize"}) && parts.values.size() > 1 &&
+                          parts.expressions[1]->getType()->isIntegerType();
+  if (holder && holder->isInStdNamespace() &&
+      (makesItems || isOneOf(method, {"make_unique", "make_shared", "make_optional", "emplace",
+                                      "emplace_back", "emplace_front"}))) {
+    const QualType item = typeArgument(*holder, 0);
+    unit_.complete(item, parts.expression->getExprLoc());
     for (const CXXConstructorDecl* constructor :
-         constructorsTaking(typeArgument(*holder, 0), parts.values.size() - (member ? 1 : 0)))
-      if (!unit_.isLibrary(*constructor)) build_.add(OpKind::Unknown, functionAddress(*constructor));
+         constructorsTaking(item, makesItems ? 0 : parts.values.size() - (member ? 1 : 0)))
+      name(constructor);
+    name(destructorOf(item));
+  }
   for (const Expr* operand : parts.expressions) {
     const CXXRecordDecl* record = operand ? operand->getType()->getAsCXXRecordDecl() : nullptr;
     // A plain lambda's closure already refers to its body.
     if (!record || unit_.isLibrary(*record) || (record->isLambda() && !record->isGenericLambda())) continue;
-    for (const FunctionDecl* method : callOperatorsOf(operand->getType()))
-      if (!hasCudaMark(*method, "device")) build_.add(OpKind::Unknown, functionAddress(*method));
+    for (const FunctionDecl* each : callOperatorsOf(operand->getType(), /*withPatterns=*/true)) name(each);
   }
 }
 
@@ -111,11 +132,10 @@ void FunctionLowering::runDeleter(OpId address, const CXXRecordDecl& owner, Sour
   const QualType type = typeArgument(owner, 1);
   const FunctionDecl* deleter = statelessDeleter(type);
   const QualType item = typeArgument(owner, 0);
-  if (const CXXRecordDecl* record =
-          className(type) == "std::default_delete" ? item->getAsCXXRecordDecl() : nullptr) {
+  if (className(type) == "std::default_delete") {
     // A virtual destructor may be that of a derived class.
-    const CXXDestructorDecl* destructor = record->hasDefinition() ? record->getDestructor() : nullptr;
-    deleter = destructor && destructor->isUserProvided() && !destructor->isVirtual() ? destructor : nullptr;
+    const CXXDestructorDecl* destructor = destructorOf(item);
+    deleter = destructor && !destructor->isVirtual() ? destructor : nullptr;
   }
   if (!deleter || unit_.isLibrary(*deleter)) return;
   const OpId pointer = build_.load(address, pointerType, 8);
@@ -135,6 +155,7 @@ void FunctionLowering::runDeleter(OpId address, const CXXRecordDecl& owner, Sour
 std::optional<OpId> FunctionLowering::makeObject(const CallParts& parts) {
   const CXXRecordDecl* owner = parts.expression->getType()->getAsCXXRecordDecl();
   const QualType type = owner ? typeArgument(*owner, 0) : QualType();
+  unit_.complete(type, parts.expression->getExprLoc());
   const auto constructors = constructorsTaking(type, parts.values.size());
   if (parts.result == none || constructors.size() != 1) return std::nullopt;
   const CXXConstructorDecl& constructor = *constructors.front();
@@ -162,6 +183,7 @@ std::optional<OpId> FunctionLowering::makeObject(const CallParts& parts) {
   }
   emitCall(OpKind::Call, functionAddress(constructor), inner, {}, parts.expression->getSourceRange());
   build_.add(OpKind::Release, object, 1);
+  if (const CXXDestructorDecl* destructor = destructorOf(type)) unit_.callee(*destructor);
   return deliver(parts, object);
 }
 

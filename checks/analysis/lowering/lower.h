@@ -12,7 +12,9 @@ class SourceManager;
 
 namespace cuda_tidy {
 
+class Damage;
 class DeferredBodies;
+class Directives;
 
 /// Tells the code whose function bodies are skipped from the code that is analysed.
 class Libraries {
@@ -20,7 +22,9 @@ public:
   Libraries(const clang::SourceManager& sources, std::vector<std::string> toolkitDirs)
       : sources_(sources), toolkitDirs_(std::move(toolkitDirs)) {}
 
-  /// True in system, toolkit and third-party headers, except those that may check launches for the project.
+  /// True in system, toolkit and third-party headers, except those whose code fetches the last error, and so
+  /// may
+  /// check launches for the project.
   bool contain(clang::SourceLocation location);
 
 private:
@@ -40,9 +44,17 @@ struct ParseError {
 /// With this many errors, the rest are not recorded and no statement is trusted.
 inline constexpr size_t parseErrorLimit = 1000;
 
+/// What was learnt about a file while it was parsed, besides its AST.
+struct ParseRecord {
+  Libraries& libraries;
+  DeferredBodies& deferred;
+  Damage& damage;
+  const Directives& directives;
+  const std::vector<ParseError>& errors;
+};
+
 /// Turns a parsed translation unit into facts. Templates are instantiated only as far as the project's code
-/// needs them, which can add to `errors`.
-Unit lowerUnit(clang::Sema& sema, Libraries& libraries, DeferredBodies& deferred,
-               const std::vector<ParseError>& errors);
+/// needs them, which can add to the errors.
+Unit lowerUnit(clang::Sema& sema, const ParseRecord& record);
 
 } // namespace cuda_tidy

@@ -101,6 +101,7 @@ private:
     if (location.isInvalid() || sources_.isInSystemHeader(location)) return;
     const FileID file = sources_.getFileID(location);
     if (file == probeFile_ || !sources_.getFileEntryRefForID(file)) return;
+    expansion_.needs.push_back(location);
     if (expansion_.ready.isInvalid() || sources_.isBeforeInTranslationUnit(expansion_.ready, location))
       expansion_.ready = location;
   }

@@ -28,6 +28,8 @@ const clang::FunctionDecl* parseProbe(clang::Sema& sema, const Checker& checker,
 struct Expansion {
   /// The last of the project's macros and declarations that it needs.
   clang::SourceLocation ready;
+  /// All of them.
+  std::vector<clang::SourceLocation> needs;
   std::vector<std::string> locals;
   bool returns = false;
 };

@@ -1,3 +1,4 @@
+#include "checks/analysis/lowering/damage.h"
 #include "checks/analysis/lowering/function_lowering.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -9,9 +10,17 @@ using namespace clang;
 void FunctionLowering::lowerFunction(const FunctionDecl& decl) {
   decl_ = &decl;
   declareParameters(decl);
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&decl)) initializeMembers(*constructor);
-  statement(decl.getBody());
+  if (unit_.damage().spoils(decl)) {
+    unit_.damage().markLost(decl.getSourceRange());
+    function_.hasLostCode = true;
+    anything();
+  } else {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&decl))
+      function_.isCommonPart ? anything() : initializeMembers(*constructor);
+    statement(decl.getBody());
+  }
   returnStatement(nullptr, decl.getBody()->getEndLoc());
+  finishLeftOut();
   build_.finish();
 }
 
@@ -79,19 +88,24 @@ void FunctionLowering::body(const Stmt* stmt) {
 
 void FunctionLowering::compound(const CompoundStmt& block, const Stmt* except) {
   SourceLocation previous = block.getLBracLoc();
+  const auto passGap = [&](SourceLocation next) {
+    if (!unit_.damage().liesBetween(previous, next)) return;
+    unit_.damage().markLost({previous, next});
+    function_.hasLostCode = true;
+    anything();
+  };
   for (const Stmt* stmt : block.body()) {
     if (stmt == except) return;
-    const bool isDamaged = unit_.lostCodeIn(stmt->getBeginLoc(), stmt->getEndLoc());
-    if (isDamaged || unit_.lostCodeIn(previous, stmt->getBeginLoc())) build_.add(OpKind::Opaque);
+    passGap(stmt->getBeginLoc());
     statement(stmt);
-    if (isDamaged) build_.add(OpKind::Opaque);
     previous = stmt->getEndLoc();
   }
-  if (unit_.lostCodeIn(previous, block.getRBracLoc())) build_.add(OpKind::Opaque);
+  passGap(block.getRBracLoc());
 }
 
 void FunctionLowering::statement(const Stmt* stmt) {
   if (!stmt) return;
+  if (isLeftOut(*stmt)) return leaveOut(*stmt);
   if (const auto* expr = dyn_cast<Expr>(stmt)) {
     const size_t outer = cleanups_.size();
     statementExpression_ = expr;
@@ -155,8 +169,8 @@ void FunctionLowering::statement(const Stmt* stmt) {
   }
 }
 
-void FunctionLowering::declare(const VarDecl& variable) {
-  const Expr* init = variable.getInit();
+void FunctionLowering::declare(const VarDecl& variable, bool initializes) {
+  const Expr* init = initializes ? variable.getInit() : nullptr;
   const QualType type = variable.getType();
   if (!variable.hasLocalStorage()) {
     // A static is initialised on some calls only.
@@ -322,7 +336,7 @@ void FunctionLowering::returnStatement(const Expr* result, SourceRange range) {
   }
   runCleanups(0, range);
   cleanups_.resize(outer);
-  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(decl_))
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(decl_); destructor && !function_.isCommonPart)
     destroyMembers(*destructor->getParent(), range);
   build_.leave(OpKind::Return, operands, unit_.span(range));
 }

@@ -1,7 +1,9 @@
 #include "checks/analysis/lowering/unit_lowering.h"
 
 #include "checks/analysis/lowering/checker_search.h"
+#include "checks/analysis/lowering/damage.h"
 #include "checks/analysis/lowering/deferred_bodies.h"
+#include "checks/analysis/lowering/directives.h"
 #include "checks/analysis/lowering/function_lowering.h"
 #include "checks/cuda/api.h"
 #include "support/path.h"
@@ -47,6 +49,19 @@ Symbol dispatchSignature(const FunctionDecl& function) {
 
 } // namespace
 
+static bool fetchesLastError(const SourceManager& sources, FileID file) {
+  const StringRef text = sources.getBufferData(file);
+  if (!text.contains("AtLastError") && !text.contains("GetLastError")) return false;
+  LangOptions language;
+  language.LineComment = true;
+  Lexer lexer(sources.getLocForStartOfFile(file), language, text.begin(), text.begin(), text.end());
+  for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);)
+    if (token.is(tok::raw_identifier) &&
+        isOneOf(token.getRawIdentifier(), {"cudaGetLastError", "cudaPeekAtLastError"}))
+      return true;
+  return false;
+}
+
 bool Libraries::contain(SourceLocation location) {
   if (location.isInvalid()) return true;
   location = sources_.getExpansionLoc(location);
@@ -57,8 +72,7 @@ bool Libraries::contain(SourceLocation location) {
   const auto isIn = [&](StringRef folder) { return isWithin(entry->getName(), folder); };
   if (!entry || entry->getName().contains("/c++/") || llvm::any_of(toolkitDirs_, isIn))
     return known->second = true;
-  const StringRef text = sources_.getBufferData(file);
-  return known->second = !text.contains("cudaGetLastError") && !text.contains("cudaPeekAtLastError");
+  return known->second = !fetchesLastError(sources_, file);
 }
 
 std::string plainName(const NamedDecl& decl) {
@@ -102,10 +116,10 @@ Symbol signatureOf(QualType functionType) {
   return symbolOf(parameters);
 }
 
-UnitLowering::UnitLowering(Sema& sema, Libraries& libraries, DeferredBodies& deferred,
-                           const std::vector<ParseError>& errors)
-    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()), libraries_(libraries),
-      deferred_(deferred), errors_(errors) {}
+UnitLowering::UnitLowering(Sema& sema, const ParseRecord& record)
+    : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()),
+      libraries_(record.libraries), deferred_(record.deferred), damage_(record.damage),
+      directives_(record.directives), errors_(record.errors) {}
 
 bool UnitLowering::isLibrary(const Decl& decl) const { return libraries_.contain(decl.getLocation()); }
 
@@ -133,12 +147,10 @@ static bool isBetween(const SourceManager& sources, SourceLocation location, Sou
   return range.getBegin() <= location && location <= range.getEnd();
 }
 
-bool UnitLowering::lostCodeIn(SourceLocation begin, SourceLocation end) const {
-  if (errors_.empty() || begin.isInvalid() || end.isInvalid()) return false;
-  if (errors_.size() >= parseErrorLimit) return true;
-  return llvm::any_of(errors_, [&](const ParseError& error) {
-    return error.losesCode && isBetween(sources_, error.location, {begin, end});
-  });
+void UnitLowering::complete(QualType type, SourceLocation use) {
+  const CXXRecordDecl* record =
+      type.isNull() || type->isDependentType() ? nullptr : type->getAsCXXRecordDecl();
+  if (record && !isLibrary(*record)) sema_.isCompleteType(use, type);
 }
 
 Span UnitLowering::fileSpan(CharSourceRange range) {
@@ -204,13 +216,16 @@ const FunctionDecl* UnitLowering::instantiate(const FunctionDecl& function) {
       pattern && pattern != &function && pattern->hasBody(source) && !isLibrary(*source)) {
     const Span text = span(source->getSourceRange());
     const size_t bytes = sideOf(function) == Side::Host ? hostInstanceBytes : deviceInstanceBytes;
-    if (++instanceCounts_[pattern->getCanonicalDecl()] <= 1 + (bytes / (text.end - text.begin + 1)) &&
-        !function.hasBody()) {
+    InstanceCounts& counts = instanceCounts_[pattern->getCanonicalDecl()];
+    const bool isLowered = function.hasBody() || counts.lowered <= bytes / (text.end - text.begin + 1);
+    ++(isLowered ? counts.lowered : counts.skipped);
+    if (isLowered && !function.hasBody()) {
       auto* instance = const_cast<FunctionDecl*>(&function);
       // An explicit instantiation is made on the spot, when the template's body was still deferred.
       instance->setHasSkippedBody(false);
       const SourceLocation point = function.getPointOfInstantiation();
       sema_.InstantiateFunctionDefinition(point.isValid() ? point : function.getLocation(), instance);
+      if (!function.hasBody()) damage_.markLost(source->getSourceRange());
     }
   }
   const FunctionDecl* definition = nullptr;
@@ -269,6 +284,7 @@ uint32_t UnitLowering::global(const VarDecl& variable) {
   const VarDecl& best = definition ? *definition : variable;
   unit_.globals.push_back(
       {.symbol = linkSymbol(variable),
+       .word = best.getIdentifier() ? symbolOf(best.getName()) : 0,
        .name = span(best.getLocation()),
        .bytes = sizeOf(best.getType()),
        // The host's copy of a constexpr variable has the right value too.
@@ -316,11 +332,16 @@ Function UnitLowering::describe(const FunctionDecl& function) {
           .extent = span((pattern ? pattern : &function)->getSourceRange()),
           .side = sideOf(function),
           .result = scalarType(function.getReturnType()),
+          .resultStatus = statusKindOf(function.getDeclaredReturnType()->getContainedAutoType()
+                                           ? QualType()
+                                           : function.getReturnType()),
           .isMethod = method && method->isInstance(),
           .isVirtual = method && method->isVirtual(),
           .cannotThrow = isa<CXXDestructorDecl>(function) ||
                          (prototype && !isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
                           prototype->isNothrow()),
+          .hasCLinkage = function.isExternC() && !function.isMain(),
+          .runsAtExit = function.hasAttr<DestructorAttr>(),
           .isPattern = function.isTemplated()};
 }
 
@@ -352,7 +373,8 @@ void UnitLowering::collect(const Decl& decl) {
       addSharedType(*variable);
     if (spaceOf(*variable) != Space::Pageable)
       unit_.hasDeviceCode |= !variable->hasExternalStorage();
-    else if (variable->hasInit())
+    else if (variable->hasInit() && !variable->isInvalidDecl() &&
+             !damage_.touches(variable->getSourceRange()))
       initializedGlobals_.push_back(variable);
   } else if (const auto* scope = dyn_cast<DeclContext>(&decl)) {
     for (const Decl* inner : scope->noload_decls()) collect(*inner);
@@ -366,7 +388,13 @@ void UnitLowering::lowerScheduled() {
     FunctionLowering(*this, function).lowerFunction(*definition);
     if (function.side == Side::Kernel && !definition->isTemplateInstantiation())
       for (const ParmVarDecl* parameter : definition->parameters()) addSharedType(*parameter);
+    const bool hasCommonPart = function.isPattern && function.side == Side::Host;
     unit_.functions[index] = std::move(function);
+    if (!hasCommonPart) continue;
+    Function common = describe(*definition);
+    common.isCommonPart = true;
+    FunctionLowering(*this, common).lowerFunction(*definition);
+    unit_.functions.push_back(std::move(common));
   }
 }
 
@@ -394,23 +422,57 @@ Unit UnitLowering::run() {
     if (!instanceCounts_.contains(pattern->getCanonicalDecl())) callee(*pattern);
   lowerScheduled();
 
+  unit_.hasExceptions = context_.getLangOpts().CXXExceptions;
+  for (const SourceLocation pragma : directives_.parallelPragmas())
+    unit_.parallelDirectives.push_back(fileSpan(sources_.getExpansionRange(pragma)));
+  addProblems();
+  addSkippedInstances();
+  findCheckers(*this);
+  addReadFiles();
+  return std::move(unit_);
+}
+
+void UnitLowering::addProblems() {
+  unit_.lost = damage_.lostText();
   for (const ParseError& error : errors_) {
     const auto holdsIt = [&](const FunctionDecl* function) {
       return isBetween(sources_, error.location, function->getSourceRange());
     };
-    unit_.problems.push_back(
-        {.span = span(error.location),
-         .message = error.message,
-         .help = error.help,
-         .isInDeviceCode = error.help.empty() && llvm::any_of(deviceFunctions_, holdsIt)});
+    const bool isInDeviceCode = error.help.empty() && llvm::any_of(deviceFunctions_, holdsIt);
+    unit_.problems.push_back({.span = span(error.location),
+                              .message = error.message,
+                              .help = error.help,
+                              .isInDeviceCode = isInDeviceCode});
+    unit_.lost.hasHostCode |= error.losesCode && !isInDeviceCode;
   }
-  findCheckers(*this);
-  return std::move(unit_);
+  unit_.lost.reachesEnd &= unit_.lost.hasHostCode;
 }
 
-Unit lowerUnit(Sema& sema, Libraries& libraries, DeferredBodies& deferred,
-               const std::vector<ParseError>& errors) {
-  return UnitLowering(sema, libraries, deferred, errors).run();
+void UnitLowering::addSkippedInstances() {
+  // Another file may instantiate a header's kernel.
+  for (const FunctionDecl* function : deviceFunctions_)
+    if (function->isTemplated() && sideOf(*function) == Side::Kernel &&
+        sources_.isInMainFile(function->getLocation()))
+      instanceCounts_.try_emplace(function->getCanonicalDecl());
+  for (const auto& [pattern, counts] : instanceCounts_) {
+    const FunctionDecl* definition = pattern->getDefinition();
+    if (definition && (counts.lowered == 0 || counts.skipped != 0))
+      unit_.skippedInstances.push_back({.name = plainName(*definition),
+                                        .span = span(definition->getLocation()),
+                                        .lowered = counts.lowered,
+                                        .skipped = counts.skipped});
+  }
 }
+
+void UnitLowering::addReadFiles() {
+  for (unsigned index = 1; index < sources_.local_sloc_entry_size(); ++index) {
+    const SrcMgr::SLocEntry& entry = sources_.getLocalSLocEntry(index);
+    if (!entry.isFile() || SrcMgr::isSystem(entry.getFile().getFileCharacteristic())) continue;
+    const SourceLocation start = SourceLocation::getFromRawEncoding(entry.getOffset());
+    fileSpan(CharSourceRange::getCharRange(start, start));
+  }
+}
+
+Unit lowerUnit(Sema& sema, const ParseRecord& record) { return UnitLowering(sema, record).run(); }
 
 } // namespace cuda_tidy

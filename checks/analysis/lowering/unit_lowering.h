@@ -6,6 +6,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
 
 #include <deque>
 
@@ -24,8 +25,7 @@ Symbol signatureOf(clang::QualType functionType);
 /// The tables that a unit's functions share, and the list of functions still to lower.
 class UnitLowering {
 public:
-  UnitLowering(clang::Sema& sema, Libraries& libraries, DeferredBodies& deferred,
-               const std::vector<ParseError>& errors);
+  UnitLowering(clang::Sema& sema, const ParseRecord& record);
   Unit run();
 
   [[nodiscard]] clang::ASTContext& context() const { return context_; }
@@ -33,8 +33,9 @@ public:
   [[nodiscard]] ScalarType scalarType(clang::QualType type) const;
   /// 0 if unknown.
   [[nodiscard]] int64_t sizeOf(clang::QualType type) const;
-  /// Whether Clang may have dropped code between the two places.
-  [[nodiscard]] bool lostCodeIn(clang::SourceLocation begin, clang::SourceLocation end) const;
+  [[nodiscard]] Damage& damage() const { return damage_; }
+  /// Instantiates a class that only library code would have needed whole.
+  void complete(clang::QualType type, clang::SourceLocation use);
 
   /// Where the user wrote `range`. For text from a macro's definition, that is the macro's use.
   Span span(clang::SourceRange range);
@@ -56,6 +57,9 @@ private:
   void collect(const clang::Decl& decl);
   const clang::FunctionDecl* instantiate(const clang::FunctionDecl& function);
   void lowerScheduled();
+  void addProblems();
+  void addSkippedInstances();
+  void addReadFiles();
   void addSharedType(const clang::VarDecl& variable);
   [[nodiscard]] Symbol linkSymbol(const clang::NamedDecl& decl) const;
   [[nodiscard]] Symbol fullNameOf(const clang::NamedDecl& decl) const;
@@ -67,12 +71,19 @@ private:
   const clang::SourceManager& sources_;
   Libraries& libraries_;
   DeferredBodies& deferred_;
+  Damage& damage_;
+  const Directives& directives_;
   const std::vector<ParseError>& errors_;
   Unit unit_;
   llvm::DenseMap<clang::FileID, uint32_t> files_;
   llvm::DenseMap<const clang::Decl*, uint32_t> indexes_;
   llvm::DenseMap<Symbol, uint32_t> namedMembers_;
-  llvm::DenseMap<const clang::FunctionDecl*, size_t> instanceCounts_;
+  struct InstanceCounts {
+    uint32_t lowered = 0;
+    uint32_t skipped = 0;
+  };
+  /// By template.
+  llvm::MapVector<const clang::FunctionDecl*, InstanceCounts> instanceCounts_;
   std::deque<std::pair<const clang::FunctionDecl*, uint32_t>> scheduled_;
   std::vector<const clang::FunctionDecl*> patterns_;
   std::vector<const clang::FunctionDecl*> deviceFunctions_;

@@ -60,10 +60,27 @@ ValueId Interpreter::call(const Op& op, Arguments operands) {
 }
 
 bool Interpreter::isWorthFollowing(const Routine& callee, Arguments arguments) {
+  if (callee.function->side == Side::Kernel || callee.function->isPattern || !isOfInterest(callee, arguments))
+    return false;
   int depth = 0;
-  for (const Frame* frame = frame_; frame; frame = frame->caller)
-    if (&frame->routine == &callee || ++depth > deepestCall) return false;
-  if (steps_ > stepLimit_ / 2 || callee.function->side == Side::Kernel) return false;
+  for (const Frame* frame = frame_; frame; frame = frame->caller, ++depth)
+    if (&frame->routine == &callee) return false;
+  if (depth <= deepestCall && steps_ <= stepLimit_ / 2) return true;
+  if (kernel_ || analyses_.get<CallSummaries>().of(callee).usesCuda)
+    notePartial(depth > deepestCall ? "memory is not followed through calls that are nested this deeply"
+                                    : "it is too long to follow memory through all its calls");
+  return false;
+}
+
+void Interpreter::notePartial(const char* reason) {
+  // The outermost, since the budget is spent on all that it calls.
+  const Routine* blamed = nullptr;
+  for (const Frame* frame = frame_; frame && !(kernel_ && frame == kernel_->launcher); frame = frame->caller)
+    if (frame->routine.isReported) blamed = &frame->routine;
+  if (blamed) analyses_.notePartial(*blamed, reason);
+}
+
+bool Interpreter::isOfInterest(const Routine& callee, Arguments arguments) {
   const CallSummaries::Summary& summary = analyses_.get<CallSummaries>().of(callee);
   if (summary.size <= smallFunction || kernel_ ||
       (summary.usesCuda && (summary.size <= mediumFunction || isInMain_)))

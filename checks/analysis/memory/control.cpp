@@ -52,6 +52,7 @@ ValueId Interpreter::enter(const Routine& routine, Arguments arguments) {
   const ObjectId result = values_[variable(callee.variables.size())].a;
   send(0, std::move(state_));
   runBlocks(0, callee.blocks.size() - 1);
+  if (steps_ >= stepLimit_) notePartial("it is too long to follow memory to its end");
   // Out of steps, the paths that returned are not all of them.
   isAlive_ = resume(none) && steps_ < stepLimit_;
   const ValueId returned = state_.read({result, rootPath});

@@ -104,6 +104,9 @@ private:
   // calls.cpp
   ValueId call(const Op& op, Arguments operands);
   bool isWorthFollowing(const Routine& callee, Arguments arguments);
+  bool isOfInterest(const Routine& callee, Arguments arguments);
+  /// Records that the outermost reported function that is running was cut short.
+  void notePartial(const char* reason);
   ValueId libraryCall(const Op& op, const Callee& callee, Arguments arguments);
   void graphCall(llvm::StringRef name, Arguments arguments);
   /// True if there is one among the arguments.

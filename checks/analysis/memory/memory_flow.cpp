@@ -61,6 +61,8 @@ MemoryFlow::MemoryFlow(Analyses& analyses) {
       });
     if (isNeeded) Interpreter(analyses, *this, coverage).run(*routine);
   }
+  for (const Routine* routine : analyses.program().reportedCommonParts())
+    if (summaries.of(*routine).usesCuda) Interpreter(analyses, *this, coverage).run(*routine);
 }
 
 } // namespace cuda_tidy::memory

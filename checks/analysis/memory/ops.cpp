@@ -88,14 +88,19 @@ ValueId Interpreter::execute(const Op& op) {
     break;
   }
   case OpKind::Opaque:
-    // Code that did not compile may have changed any variable, or freed anything.
+    // Code that was left out may have changed any variable, freed anything, or registered any memory.
+    if (kernel_ && kernel_->isLastThread) isAlive_ = false;
+    for (const ObjectId object : reachableFrom(frame_->variables))
+      if (const Object& reached = values_.object(object);
+          reached.space == Space::Pageable && (reached.isArray || reached.family != Family::Variable))
+        state_.set(Track::NewSpace, object, values_.constant(static_cast<int64_t>(Space::Unknown) + 1));
     for (uint32_t index = 0; index < function().variables.size(); ++index)
       if (frame_->variables[index] != undefined || function().variables[index].name)
         handOver(variable(index), true);
     steps_ += function().variables.size();
     forgetGlobals();
     synchronize();
-    break;
+    [[fallthrough]];
   default: return values_.opaque();
   }
   return undefined;

@@ -1,6 +1,7 @@
 #include "checks/analysis/memory/origins.h"
 
 #include "checks/analysis/control_flow.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/cuda/api.h"
 
 namespace cuda_tidy::memory {
@@ -39,7 +40,7 @@ private:
   static constexpr size_t budget = 2000;
 
   bool isNew(Site site, bool asAddress) {
-    isMixed_ |= seen_.size() > budget;
+    isMixed_ |= seen_.size() > budget || site.function().hasLostCode;
     return !isMixed_ && seen_.insert({site.routine, (2 * site.op) + (asAddress ? 1 : 0)}).second;
   }
   const Uses& usesIn(const Routine& routine) { return origins_.analyses_.of<Uses>(routine); }
@@ -124,7 +125,8 @@ private:
       if (op.kind == OpKind::Local && op.number == holder.number) storedThrough(site);
     });
     if (holder.number >= routine.function->parameterCount) return;
-    isMixed_ |= routine.callers.empty() || !routine.references.empty() || routine.function->isVirtual;
+    isMixed_ |= origins_.analyses_.get<LostCode>().mayCall(routine) || routine.callers.empty() ||
+                !routine.references.empty() || routine.function->isVirtual;
     for (const Site caller : routine.callers)
       if (holder.number + 1 < caller.get().operandCount)
         heldBy({caller.routine, caller.function().operandsOf(caller.get())[holder.number + 1]});
@@ -177,6 +179,11 @@ Origins::Origin Origins::of(Site load) {
   // Code that is not in sight may set a public member, and often uses one struct for both host and device.
   if (holder.kind == OpKind::Member && routine.facts().members[holder.number].isPublic &&
       !isOfThis(load.function(), holder) && !analyses_.program().isInExecutable(*routine.unit))
+    return {};
+  const Unit& facts = routine.facts();
+  if (analyses_.get<LostCode>().mayName(*routine.unit, holder.kind == OpKind::Member
+                                                           ? facts.members[holder.number].name
+                                                           : facts.globals[holder.number].word))
     return {};
   const auto [known, isNew] = known_.try_emplace({slot, peers_.lookup(routine.unit)});
   if (isNew) known->second = Search(*this, *routine.unit).run(slot);

@@ -44,7 +44,7 @@ void toldTo() { kernel<<<1, 1>>>(); checkIf(true); }
 void byDestructor() { Guard guard; kernel<<<1, 1>>>(); }
 void byWrapper() { timed([](float) { kernel<<<1, 1>>>(); }); }
 void byAlgorithm(int* p) { std::for_each(p, p + 2, [](int) { kernel<<<1, 1>>>(); }); OK(cudaGetLastError()); }
-void byUnknownCode() { kernel<<<1, 1>>>(); notInSight(); }
+void byUnknownCode() { kernel<<<1, 1>>>(); notInSight(); } // expect: unchecked-launch
 void underTheSameCondition(int n) {
   if (n > 0) kernel<<<n, 1>>>();
   if (n > 0) OK(cudaGetLastError());

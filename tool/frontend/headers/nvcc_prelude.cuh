@@ -28,4 +28,20 @@
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 template <class... Arguments> void __nv_tex_surf_handler(Arguments...);
 
+#ifdef __CUDACC_DEVICE_ATOMIC_BUILTINS__
+// After the address come the operands, the memory order and the scope.
+#define CUDA_TIDY_ATOMIC(result, name) \
+  template <class T, class... Rest> result __nv_atomic_##name(const volatile T*, Rest...);
+#define CUDA_TIDY_UPDATE(name) CUDA_TIDY_ATOMIC(void, name) CUDA_TIDY_ATOMIC(T, fetch_##name)
+CUDA_TIDY_ATOMIC(void, load) CUDA_TIDY_ATOMIC(T, load_n) CUDA_TIDY_ATOMIC(void, store) CUDA_TIDY_ATOMIC(void, store_n)
+CUDA_TIDY_ATOMIC(void, exchange) CUDA_TIDY_ATOMIC(T, exchange_n)
+CUDA_TIDY_ATOMIC(bool, compare_exchange) CUDA_TIDY_ATOMIC(bool, compare_exchange_n)
+CUDA_TIDY_UPDATE(add) CUDA_TIDY_UPDATE(sub) CUDA_TIDY_UPDATE(min) CUDA_TIDY_UPDATE(max)
+CUDA_TIDY_ATOMIC(void, and) CUDA_TIDY_ATOMIC(void, or) CUDA_TIDY_ATOMIC(void, xor)
+CUDA_TIDY_ATOMIC(T, fetch_and) CUDA_TIDY_ATOMIC(T, fetch_or) CUDA_TIDY_ATOMIC(T, fetch_xor)
+#undef CUDA_TIDY_UPDATE
+#undef CUDA_TIDY_ATOMIC
+void __nv_atomic_thread_fence(int order, int scope = 4);
+#endif
+
 #include <cuda_runtime.h>

@@ -10,6 +10,15 @@ struct Library {
 };
 } // namespace torch
 
+namespace pybind11 {
+struct module_ {
+  template <class Function> module_& def(const char* name, Function&& function);
+};
+} // namespace pybind11
+
+#define PYBIND11_MODULE(name, module) static void pybind11_init_##name(pybind11::module_& module)
+#define TORCH_LIBRARY(name, library) static void library_init_##name(torch::Library& library)
+
 #define AT_DISPATCH_FLOATING_TYPES(type, name, ...)                                                          \
   [&] {                                                                                                      \
     if (type == 0) {                                                                                         \

@@ -1,0 +1,2 @@
+#include <not_installed.h>
+void release(void* p) { cudaFree(p); }

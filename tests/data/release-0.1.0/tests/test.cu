@@ -1,0 +1,1 @@
+void test(void* p) { cudaFree(p); }

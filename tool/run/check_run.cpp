@@ -1,0 +1,76 @@
+#include "tool/run/check_run.h"
+
+#include "checks/analysis/analyses.h"
+#include "checks/check.h"
+#include "support/text.h"
+#include "tool/project/settings.h"
+
+namespace cuda_tidy {
+namespace {
+
+void addSkippedInstances(const Program& program, const llvm::StringSet<>& files,
+                         std::vector<PartialFunction>& partial) {
+  for (const LinkedUnit& unit : program.units()) {
+    for (const auto& [name, span, lowered, skipped] : unit.facts->skippedInstances) {
+      const std::string& file = unit.facts->files[span.file].path;
+      if (unit.isRequested && files.contains(file))
+        partial.push_back({.location = {file, span.begin, span.end},
+                           .name = name,
+                           .reason = lowered == 0
+                                         ? "it is a kernel template that nothing in its file instantiates"
+                                         : "it has too many instances to analyse them all"});
+    }
+  }
+}
+
+bool hasCertainFix(const Finding& finding) {
+  return !finding.hasLostContext && llvm::any_of(finding.fixes, std::mem_fn(&Fix::certain));
+}
+
+} // namespace
+
+CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& files, const Build& build,
+                       const Settings& settings, Sources& sources) {
+  const Program program(std::move(units), files, settings.options);
+  Analyses analyses(program);
+  CheckResults results;
+  for (const Check& check : allChecks()) {
+    if (!check.run || !settings.enables(check.name)) continue;
+    CheckContext context{
+        .analyses = analyses, .build = build, .options = settings.options, .sources = sources};
+    check.run(context);
+    for (Finding& finding : context.findings) {
+      // A finding in no function is about the build, and lies in whatever file sets the flags.
+      if (!finding.function.empty() && !files.contains(finding.location.file)) continue;
+      finding.check = check.name;
+      results.findings.push_back(std::move(finding));
+    }
+  }
+  results.partialFunctions.assign(analyses.partial.begin(), analyses.partial.end());
+  addSkippedInstances(program, files, results.partialFunctions);
+  return results;
+}
+
+void mergeFindings(std::vector<Finding>& findings) {
+  const auto identity = [](const Finding& finding) {
+    const bool isOneOfSeveral = finding.function.empty() || !finding.spelling.file.empty();
+    return std::tuple(llvm::StringRef(finding.location.file), finding.location.begin,
+                      llvm::StringRef(finding.check),
+                      llvm::StringRef(isOneOfSeveral ? finding.message.c_str() : ""));
+  };
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(),
+                      llvm::StringRef(finding.message));
+  });
+  // A fix must be safe for every instance, and for every file that includes the code.
+  for (auto first = findings.begin(); first != findings.end();) {
+    const auto end = std::find_if(first, findings.end(),
+                                  [&](const Finding& each) { return identity(each) != identity(*first); });
+    if (!std::all_of(first, end, hasCertainFix))
+      for (Fix& fix : first->fixes) fix.certain = false;
+    first = end;
+  }
+  findings.erase(std::ranges::unique(findings, {}, identity).begin(), findings.end());
+}
+
+} // namespace cuda_tidy

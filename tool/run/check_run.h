@@ -1,0 +1,24 @@
+#pragma once
+
+#include "checks/analysis/program.h"
+#include "checks/build/build.h"
+#include "checks/partial_function.h"
+
+namespace cuda_tidy {
+
+class Sources;
+struct Settings;
+
+struct CheckResults {
+  std::vector<Finding> findings;
+  std::vector<PartialFunction> partialFunctions;
+};
+
+/// Links the units and runs the checks that `settings` enable. Only what lies in `files` is kept.
+CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& files, const Build& build,
+                       const Settings& settings, Sources& sources);
+
+/// Sorts the findings and keeps one of each check in each place.
+void mergeFindings(std::vector<Finding>& findings);
+
+} // namespace cuda_tidy

@@ -2,6 +2,7 @@
 
 #include "checks/analysis/control_flow.h"
 #include "checks/analysis/failure_paths.h"
+#include "checks/analysis/lost_code.h"
 #include "checks/analysis/status_flow.h"
 #include "checks/cuda/api.h"
 #include "checks/errors/output_tests.h"
@@ -123,7 +124,7 @@ bool FailureHandling::mayBeExpected(Site site, bool returns) {
               : (target.callee && failsRoutinely(target.callee->name)) ||
                     analyses_.get<OutputTests>().existFor(site))
     return true;
-  if (isToleratedAround(site, returns)) return true;
+  if (isToleratedAround(site, returns) || analyses_.get<LostCode>().mayPrecede(*site.routine)) return true;
   const auto [known, isNew] = byCallers_.try_emplace(site.routine);
   if (isNew) known->second = isToleratedByCallers(*site.routine, 0);
   return known->second;

@@ -1,7 +1,6 @@
 #include "checks/errors/surroundings.h"
 
 #include "checks/analysis/callbacks.h"
-#include "checks/analysis/lost_code.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -40,8 +39,7 @@ bool SurroundingsFinder::startsTeardown(const Routine& routine) const {
   return (fitsDeleter && routine.callers.empty() &&
           !referenceUsedAs(program, routine, CallbackUse::AtOnce)) ||
          referenceUsedAs(program, routine, CallbackUse::Later) ||
-         referenceUsedAs(program, routine, CallbackUse::InUnseenCode) ||
-         analyses_.get<LostCode>().mayCall(routine);
+         referenceUsedAs(program, routine, CallbackUse::InUnseenCode);
 }
 
 std::vector<Site> SurroundingsFinder::possibleCallers(const Routine& routine) const {

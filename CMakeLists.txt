@@ -17,6 +17,7 @@ endif()
 
 include(cmake/Llvm.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Layers.cmake)
 find_package(CLI11 REQUIRED)
 
 # libstdc++ 12 trips Clang's deprecation warning inside its own std::stable_sort.
@@ -36,18 +37,21 @@ else()
   add_link_options(-no-pie -static-libstdc++ -static-libgcc)
 endif()
 
-# An object library, because checks and subcommands register themselves.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.cpp checks/*.cpp tool/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/tool/cli/[^/]*$")
-add_library(core OBJECT ${core_sources})
-target_include_directories(core PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(core PUBLIC CUDA_TIDY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core PUBLIC clang_libraries ${CMAKE_DL_LIBS})
+add_layer(support engine/support STATIC clang_libraries)
+add_layer(ir engine/ir STATIC support)
+add_layer(toolchain engine/toolchain STATIC support)
+add_layer(models engine/models STATIC ir toolchain)
+add_layer(edits engine/edits STATIC models)
+add_layer(frontend engine/frontend STATIC edits)
+add_layer(analysis engine/analysis STATIC edits)
+# Object libraries, because checks register themselves.
+add_layer(checks checks OBJECT analysis)
+add_layer(tool tool OBJECT checks frontend ${CMAKE_DL_LIBS})
+target_compile_definitions(tool PUBLIC CUDA_TIDY_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE embed_lists CONFIGURE_DEPENDS checks/embed.cmake tool/embed.cmake)
-foreach(list IN LISTS embed_lists)
-  include(${list})
-endforeach()
+# All that a program needs to lint.
+add_library(core INTERFACE)
+target_link_libraries(core INTERFACE tool $<TARGET_OBJECTS:tool> $<TARGET_OBJECTS:checks>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tool/cli/*.cpp)
 add_executable(cuda-tidy ${cli_sources})

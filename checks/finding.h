@@ -1,35 +1,16 @@
 #pragma once
 
+#include "engine/edits/edit.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace cuda_tidy {
 
-/// The bytes [begin, end) of a file, named by its canonical path.
-struct Location {
-  std::string file;
-  uint32_t begin = 0;
-  uint32_t end = 0;
-  auto operator<=>(const Location&) const = default;
-};
-
 struct Note {
   Location location;
   std::string message;
-};
-
-struct Edit {
-  Location location;
-  std::string replacement;
-  auto operator<=>(const Edit&) const = default;
-};
-
-struct Fix {
-  std::string title;
-  std::vector<Edit> edits;
-  /// False for one of several possible repairs: it is offered, and never applied unasked.
-  bool certain = true;
 };
 
 /// An error fails whenever it is reached. A warning can fail or hides a failure. A remark is no fault and

@@ -1,7 +1,7 @@
 #include "checks/incomplete_analysis.h"
 
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/analysis/facts.h"
 #include "checks/finding.h"
+#include "engine/ir/facts.h"
 
 namespace cuda_tidy {
 

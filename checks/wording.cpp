@@ -1,9 +1,9 @@
 #include "checks/wording.h"
 
-#include "checks/analysis/analyses.h"
-#include "checks/cuda/api.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/analysis/analyses.h"
+#include "engine/models/api.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -2,8 +2,8 @@
 
 // What checks need to turn sites into findings.
 
-#include "checks/analysis/program.h"
 #include "checks/check.h"
+#include "engine/ir/program.h"
 
 namespace cuda_tidy {
 

@@ -1,5 +1,5 @@
 # embed_files(FUNCTION BASE FILE...) compiles files into the program, so that it works wherever it is moved.
-# It defines `EmbeddedFiles cuda_tidy::FUNCTION()` (support/embedded.h), with names relative to BASE.
+# It defines `EmbeddedFiles cuda_tidy::FUNCTION()` (engine/support/embedded.h), with names relative to BASE.
 function(embed_files function base)
   set(data "")
   set(entries "")
@@ -16,7 +16,7 @@ function(embed_files function base)
   endforeach()
   set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "support/embedded.h"
+#include "engine/support/embedded.h"
 @data@
 namespace cuda_tidy {
 EmbeddedFiles @function@() {
@@ -27,5 +27,5 @@ EmbeddedFiles @function@() {
 }
 ]])
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
-  target_sources(core PRIVATE ${source})
+  target_sources(${embedding_layer} PRIVATE ${source})
 endfunction()

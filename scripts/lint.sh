@@ -9,7 +9,7 @@ tools=$1/venv/bin
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-cpp_files() { files {checks,support,tool}/"*.$1" ':(glob)tests/'{,support/,benchmark/}"*.$1"; }
+cpp_files() { files {checks,engine,tool}/"*.$1" ':(glob)tests/'{,support/,benchmark/}"*.$1"; }
 
 # Every step runs, so that one pass shows all that is wrong.
 status=0

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include_directories(${PROJECT_SOURCE_DIR})
 
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
 add_executable(cuda-tidy-tests ${test_sources})

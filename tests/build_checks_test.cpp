@@ -1,6 +1,6 @@
 #include "checks/build/build_findings.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 #include "tests/support/builds.h"
 #include "tool/project/project.h"
 #include "tool/project/targets.h"

@@ -1,6 +1,6 @@
 // What changes a parse from outside the project's files must change a cached result too.
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -3,7 +3,7 @@
 // `// settings: ...` is a line of .cuda-tidy. The examples on the checks' pages run here too.
 
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/marks.h"
 #include "tests/support/scratch.h"
 

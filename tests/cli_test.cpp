@@ -1,5 +1,5 @@
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 #include "tool/project/files.h"
 #include "tool/report/check_page.h"

@@ -1,5 +1,5 @@
-#include "checks/build/nvcc_options.h"
-#include "support/error.h"
+#include "engine/support/error.h"
+#include "engine/toolchain/nvcc_options.h"
 #include "tests/support/builds.h"
 #include "tool/project/commands.h"
 

@@ -1,6 +1,6 @@
 // Exit status 0 means that the code was read: each way for code to escape analysis is closed, or is said.
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/builds.h"
 
 #include <gmock/gmock.h>

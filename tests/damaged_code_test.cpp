@@ -2,7 +2,7 @@
 // get.
 // --gtest_random_seed=N cuts the cases elsewhere.
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

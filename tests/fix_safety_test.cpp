@@ -1,6 +1,6 @@
 // A certain fix keeps a working program working, in every build.
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 // How --fix and --diff treat files.
 
-#include "support/error.h"
+#include "engine/support/error.h"
 #include "tests/support/scratch.h"
 #include "tool/fix/replace_files.h"
 

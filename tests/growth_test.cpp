@@ -1,7 +1,7 @@
 // Ten times the input may cost ten times the work. A quadratic step costs a hundred, so a wide margin on the
 // processor time tells them apart on any machine.
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 
 #include <gmock/gmock.h>

@@ -1,8 +1,8 @@
 // Compares the model of nvcc with `nvcc --dryrun` on generated flags.
 // CUDA_TIDY_TEST_NVCC names another nvcc than the one on PATH, and CUDA_TIDY_TEST_SEED other flags.
 
-#include "checks/build/device_code.h"
-#include "support/text.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/device_code.h"
 #include "tests/support/builds.h"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "support/error.h"
+#include "engine/support/error.h"
 #include "tests/support/scratch.h"
 #include "tool/project/settings.h"
 

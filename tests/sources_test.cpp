@@ -1,4 +1,4 @@
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tests/support/scratch.h"
 #include "tool/project/local_gpus.h"
 #include "tool/verify/judgement.h"

@@ -1,7 +1,7 @@
 #include "checks/build/build_findings.h"
 
 #include "checks/build/flag_origin.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/build/verdict.h"
 #include "checks/check.h"
+#include "engine/toolchain/verdict.h"
 
 namespace cuda_tidy {
 

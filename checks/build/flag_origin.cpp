@@ -1,7 +1,7 @@
 #include "checks/build/flag_origin.h"
 
-#include "support/path.h"
-#include "support/sources.h"
+#include "engine/support/path.h"
+#include "engine/support/sources.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/build/recipe.h"
 #include "checks/finding.h"
+#include "engine/toolchain/recipe.h"
 
 namespace cuda_tidy {
 

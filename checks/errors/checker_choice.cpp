@@ -1,10 +1,10 @@
 #include "checks/errors/checker_choice.h"
 
-#include "checks/analysis/status_flow.h"
-#include "checks/cuda/api.h"
-#include "checks/errors/new_checker.h"
-#include "support/path.h"
-#include "support/sources.h"
+#include "engine/analysis/status_flow.h"
+#include "engine/edits/new_checker.h"
+#include "engine/models/api.h"
+#include "engine/support/path.h"
+#include "engine/support/sources.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Path.h>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "checks/analysis/analyses.h"
 #include "checks/check.h"
-#include "checks/editable_file.h"
-#include "checks/errors/new_checker.h"
-#include "checks/errors/surroundings.h"
+#include "engine/analysis/analyses.h"
+#include "engine/analysis/surroundings.h"
+#include "engine/edits/editable_file.h"
+#include "engine/edits/new_checker.h"
 
 #include <llvm/ADT/StringMap.h>
 

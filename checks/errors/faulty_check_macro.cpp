@@ -1,8 +1,8 @@
-#include "checks/analysis/analyses.h"
-#include "checks/analysis/control_flow.h"
-#include "checks/cuda/api.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/analyses.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/api.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

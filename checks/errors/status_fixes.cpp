@@ -1,12 +1,12 @@
 #include "checks/errors/status_fixes.h"
 
-#include "checks/analysis/control_flow.h"
-#include "checks/cuda/api.h"
 #include "checks/errors/checker_choice.h"
-#include "checks/errors/failure_handling.h"
-#include "checks/statement_edits.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/failure_handling.h"
+#include "engine/edits/statement_edits.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/api.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/analysis/status_flow.h"
 #include "checks/check.h"
+#include "engine/analysis/status_flow.h"
 
 namespace cuda_tidy {
 

@@ -1,11 +1,11 @@
-#include "checks/analysis/control_flow.h"
-#include "checks/analysis/failure_paths.h"
-#include "checks/analysis/pending_error.h"
-#include "checks/analysis/status_flow.h"
-#include "checks/cuda/api.h"
 #include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/failure_paths.h"
+#include "engine/analysis/pending_error.h"
+#include "engine/analysis/status_flow.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/api.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

@@ -1,8 +1,8 @@
-#include "checks/analysis/failure_paths.h"
-#include "checks/analysis/pending_error.h"
 #include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/failure_paths.h"
+#include "engine/analysis/pending_error.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

@@ -1,10 +1,10 @@
-#include "checks/analysis/device/feature_uses.h"
-#include "checks/analysis/device/kernels.h"
-#include "checks/analysis/device/views.h"
-#include "checks/build/build.h"
-#include "checks/build/recipe.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/device/feature_uses.h"
+#include "engine/analysis/device/kernels.h"
+#include "engine/analysis/device/views.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/build.h"
+#include "engine/toolchain/recipe.h"
 
 #include <map>
 

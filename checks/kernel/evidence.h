@@ -1,7 +1,7 @@
 #pragma once
 
-#include "checks/analysis/device/divergence.h"
 #include "checks/wording.h"
+#include "engine/analysis/device/divergence.h"
 
 namespace cuda_tidy::device {
 

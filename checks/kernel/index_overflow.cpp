@@ -1,10 +1,10 @@
-#include "checks/analysis/control_flow.h"
-#include "checks/analysis/device/magnitudes.h"
-#include "checks/analysis/device/views.h"
-#include "checks/analysis/lost_code.h"
-#include "checks/cuda/api.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/device/magnitudes.h"
+#include "engine/analysis/device/views.h"
+#include "engine/analysis/lost_code.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/api.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/SetVector.h>
 

@@ -1,6 +1,6 @@
-#include "checks/analysis/device/races.h"
 #include "checks/kernel/evidence.h"
-#include "support/text.h"
+#include "engine/analysis/device/races.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy::device {
 namespace {

@@ -1,5 +1,5 @@
 #include "checks/kernel/evidence.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy::device {
 namespace {

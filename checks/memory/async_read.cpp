@@ -1,7 +1,7 @@
 #include "checks/memory/evidence.h"
 
-#include "checks/statement_edits.h"
-#include "support/sources.h"
+#include "engine/edits/statement_edits.h"
+#include "engine/support/sources.h"
 
 namespace cuda_tidy::memory {
 namespace {

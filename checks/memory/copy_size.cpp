@@ -1,6 +1,6 @@
 #include "checks/memory/evidence.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>

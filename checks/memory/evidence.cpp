@@ -1,6 +1,6 @@
 #include "checks/memory/evidence.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 namespace cuda_tidy::memory {
 

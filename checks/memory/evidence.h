@@ -2,9 +2,9 @@
 
 // What the memory checks share in wording their findings and fixes.
 
-#include "checks/analysis/memory/memory_flow.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/host/memory_flow.h"
+#include "engine/support/text.h"
 
 #include <map>
 

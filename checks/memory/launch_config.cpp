@@ -1,8 +1,8 @@
 #include "checks/memory/evidence.h"
 
-#include "checks/analysis/lost_code.h"
-#include "checks/build/build.h"
-#include "checks/cuda/limits.h"
+#include "engine/analysis/lost_code.h"
+#include "engine/toolchain/build.h"
+#include "engine/toolchain/limits.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallPtrSet.h>

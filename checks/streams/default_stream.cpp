@@ -1,10 +1,10 @@
-#include "checks/analysis/control_flow.h"
-#include "checks/analysis/lost_code.h"
-#include "checks/cuda/api.h"
-#include "checks/streams/host_calls.h"
 #include "checks/wording.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/analysis/lost_code.h"
+#include "engine/analysis/tensor_code.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/api.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

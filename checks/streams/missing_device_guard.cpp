@@ -1,8 +1,8 @@
-#include "checks/analysis/callbacks.h"
-#include "checks/analysis/lost_code.h"
-#include "checks/streams/host_calls.h"
 #include "checks/wording.h"
-#include "support/text.h"
+#include "engine/analysis/callbacks.h"
+#include "engine/analysis/lost_code.h"
+#include "engine/analysis/tensor_code.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {

@@ -1,9 +1,9 @@
 // Times cuda-tidy beside clang-tidy on a copy of a project. docs/speed.md describes the method.
 
-#include "support/error.h"
-#include "support/path.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 #include "tests/benchmark/measure.h"
 #include "tool/project/files.h"
 #include "tool/project/project.h"

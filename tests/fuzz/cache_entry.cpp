@@ -1,4 +1,4 @@
-#include "tool/frontend/frontend.h"
+#include "engine/frontend/frontend.h"
 #include "tool/run/serialization.h"
 
 using namespace cuda_tidy;

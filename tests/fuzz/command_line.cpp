@@ -1,5 +1,5 @@
-#include "checks/build/device_code.h"
-#include "checks/build/nvcc_options.h"
+#include "engine/toolchain/device_code.h"
+#include "engine/toolchain/nvcc_options.h"
 #include "tool/project/flags.h"
 
 using namespace cuda_tidy;

@@ -1,4 +1,4 @@
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/report/nolint.h"
 
 using namespace cuda_tidy;

@@ -1,7 +1,7 @@
 #include "tests/support/builds.h"
 
-#include "checks/build/nvcc_options.h"
-#include "support/text.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/nvcc_options.h"
 #include "tool/project/commands.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/finding.h"
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "tests/support/generator.h"
 
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #include "tests/support/scratch.h"
 
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/verdict.h"
+#include "engine/toolchain/verdict.h"
 #include "tool/arch/subject.h"
 #include "tool/project/project.h"
 #include "tool/project/targets.h"

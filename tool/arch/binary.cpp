@@ -1,8 +1,8 @@
 // The subjects that come from built files.
 
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 #include "tool/arch/fatbins.h"
 #include "tool/arch/subject.h"
 #include "tool/project/commands.h"

@@ -1,7 +1,7 @@
 #include "tool/arch/fatbins.h"
 
-#include "support/error.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

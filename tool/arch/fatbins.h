@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/cuda/images.h"
+#include "engine/toolchain/images.h"
 
 #include <llvm/ADT/StringRef.h>
 

@@ -1,6 +1,6 @@
-#include "checks/cuda/gpus.h"
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/gpus.h"
 #include "tool/arch/arch.h"
 
 #include <llvm/ADT/MapVector.h>

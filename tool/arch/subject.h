@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/recipe.h"
+#include "engine/toolchain/recipe.h"
 
 #include <string>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tool/cli/manual.h"
 #include "tool/cli/usage.h"
 

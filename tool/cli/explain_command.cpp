@@ -1,5 +1,5 @@
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tool/cli/subcommand.h"
 #include "tool/project/globs.h"
 #include "tool/report/check_page.h"

@@ -1,4 +1,4 @@
-#include "support/error.h"
+#include "engine/support/error.h"
 #include "tool/cli/manual.h"
 #include "tool/cli/subcommand.h"
 #include "tool/report/check_page.h"

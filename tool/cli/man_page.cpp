@@ -1,5 +1,5 @@
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tool/cli/manual.h"
 #include "tool/cli/usage.h"
 

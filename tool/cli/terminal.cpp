@@ -1,7 +1,7 @@
 #include "tool/cli/terminal.h"
 
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>

@@ -1,6 +1,6 @@
 #include "tool/cli/usage.h"
 
-#include "support/text.h"
+#include "engine/support/text.h"
 #include "tool/project/globs.h"
 
 #include <CLI/CLI.hpp>

@@ -1,8 +1,8 @@
 #include "tool/fix/fix.h"
 
 #include "checks/check.h"
-#include "checks/errors/new_checker.h"
-#include "support/text.h"
+#include "engine/edits/new_checker.h"
+#include "engine/support/text.h"
 #include "tool/fix/format.h"
 #include "tool/project/files.h"
 #include "tool/project/settings.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/fix/rewrite.h"
 #include "tool/run/lint.h"
 

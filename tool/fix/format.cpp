@@ -1,6 +1,6 @@
 #include "tool/fix/format.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/fix/rewrite.h"
 
 #include <clang/Format/Format.h>

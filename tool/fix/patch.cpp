@@ -1,6 +1,6 @@
 #include "tool/fix/patch.h"
 
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <filesystem>
 

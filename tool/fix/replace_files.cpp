@@ -1,8 +1,8 @@
 #include "tool/fix/replace_files.h"
 
-#include "support/error.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 #include "tool/project/files.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,7 +1,7 @@
 #include "tool/lsp/analysis.h"
 
 #include "checks/check.h"
-#include "support/path.h"
+#include "engine/support/path.h"
 #include "tool/project/database.h"
 #include "tool/project/files.h"
 #include "tool/project/settings.h"

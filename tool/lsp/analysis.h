@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/lsp/file_watch.h"
 #include "tool/run/lint.h"
 

@@ -1,7 +1,7 @@
 #include "tool/lsp/connection.h"
 
-#include "support/encoding.h"
-#include "support/json.h"
+#include "engine/support/encoding.h"
+#include "engine/support/json.h"
 
 #include <poll.h>
 #include <unistd.h>

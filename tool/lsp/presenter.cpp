@@ -1,8 +1,8 @@
 #include "tool/lsp/presenter.h"
 
 #include "checks/check.h"
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 #include "tool/fix/format.h"
 #include "tool/report/edits.h"
 #include "tool/report/report.h"

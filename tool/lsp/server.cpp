@@ -1,7 +1,7 @@
 #include "tool/lsp/server.h"
 
-#include "support/error.h"
-#include "support/path.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
 #include "tool/lsp/connection.h"
 #include "tool/lsp/workspace.h"
 

@@ -1,6 +1,6 @@
 #include "tool/lsp/workspace.h"
 
-#include "support/encoding.h"
+#include "engine/support/encoding.h"
 
 #include <set>
 

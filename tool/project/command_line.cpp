@@ -1,9 +1,9 @@
 #include "tool/project/command_line.h"
 
-#include "checks/build/nvcc_options.h"
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/nvcc_options.h"
 #include "tool/project/files.h"
 
 #include <llvm/ADT/STLExtras.h>

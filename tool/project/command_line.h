@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/compile_command.h"
+#include "engine/toolchain/compile_command.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>

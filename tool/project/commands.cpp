@@ -1,7 +1,7 @@
 #include "tool/project/commands.h"
 
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 #include "tool/project/flags.h"
 
 #include <llvm/ADT/STLExtras.h>

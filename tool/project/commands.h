@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/compile_command.h"
+#include "engine/toolchain/compile_command.h"
 #include "tool/project/command_line.h"
 #include "tool/project/files.h"
 #include "tool/project/host_gcc.h"

@@ -1,10 +1,10 @@
 #include "tool/project/database.h"
 
-#include "checks/build/nvcc_options.h"
-#include "support/encoding.h"
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/nvcc_options.h"
 #include "tool/project/files.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,6 +1,6 @@
 #include "tool/project/files.h"
 
-#include "support/path.h"
+#include "engine/support/path.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>

@@ -1,6 +1,6 @@
 #include "tool/project/flags.h"
 
-#include "checks/build/nvcc_options.h"
+#include "engine/toolchain/nvcc_options.h"
 
 #include <clang/Basic/LangStandard.h>
 #include <clang/Options/Options.h>

@@ -1,9 +1,9 @@
 #include "tool/project/globs.h"
 
 #include "checks/check.h"
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>

@@ -1,6 +1,6 @@
 #include "tool/project/host_gcc.h"
 
-#include "support/path.h"
+#include "engine/support/path.h"
 #include "tool/project/files.h"
 
 #include <llvm/Support/FileSystem.h>

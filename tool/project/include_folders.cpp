@@ -1,6 +1,6 @@
 #include "tool/project/include_folders.h"
 
-#include "support/path.h"
+#include "engine/support/path.h"
 #include "tool/project/files.h"
 
 #include <llvm/Support/FileSystem.h>

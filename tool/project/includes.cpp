@@ -1,7 +1,7 @@
 #include "tool/project/includes.h"
 
-#include "support/path.h"
-#include "support/sources.h"
+#include "engine/support/path.h"
+#include "engine/support/sources.h"
 
 #include <clang/Lex/DependencyDirectivesScanner.h>
 #include <llvm/ADT/STLExtras.h>

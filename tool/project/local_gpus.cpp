@@ -1,7 +1,7 @@
 #include "tool/project/local_gpus.h"
 
-#include "checks/cuda/gpus.h"
-#include "checks/cuda/toolkits.h"
+#include "engine/toolchain/gpus.h"
+#include "engine/toolchain/toolkits.h"
 #include "tool/project/files.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,9 +1,9 @@
 #include "tool/project/project.h"
 
-#include "support/error.h"
-#include "support/path.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 #include "tool/project/commands.h"
 #include "tool/project/database.h"
 #include "tool/project/flags.h"

@@ -1,10 +1,10 @@
 #include "tool/project/settings_file.h"
 
-#include "checks/cuda/api.h"
-#include "support/encoding.h"
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/models/api.h"
+#include "engine/support/encoding.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 #include "tool/project/targets.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,9 +1,9 @@
 #include "tool/project/targets.h"
 
-#include "checks/cuda/gpus.h"
-#include "checks/cuda/toolkits.h"
-#include "support/error.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/gpus.h"
+#include "engine/toolchain/toolkits.h"
 #include "tool/project/local_gpus.h"
 #include "tool/project/project.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/build.h"
+#include "engine/toolchain/build.h"
 
 #include <string>
 #include <vector>

@@ -1,8 +1,8 @@
 #include "tool/project/toolkit_finder.h"
 
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 #include "tool/project/files.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,6 +1,6 @@
 #include "tool/project/units.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,9 +1,9 @@
 #include "tool/report/baseline.h"
 
-#include "support/error.h"
-#include "support/json.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/json.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 #include "tool/project/files.h"
 #include "tool/project/settings.h"
 

@@ -1,7 +1,7 @@
 #include "tool/report/check_page.h"
 
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,7 +1,7 @@
 #include "tool/report/coverage.h"
 
 #include "checks/check.h"
-#include "support/path.h"
+#include "engine/support/path.h"
 #include "tool/project/settings.h"
 
 #include <llvm/ADT/STLExtras.h>

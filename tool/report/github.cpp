@@ -1,5 +1,5 @@
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 #include "tool/report/report.h"
 
 namespace cuda_tidy {

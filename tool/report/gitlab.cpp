@@ -1,4 +1,4 @@
-#include "support/encoding.h"
+#include "engine/support/encoding.h"
 #include "tool/report/identity.h"
 #include "tool/report/report.h"
 

@@ -1,8 +1,8 @@
 #include "tool/report/identity.h"
 
 #include "checks/check.h"
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 #include "tool/report/comments.h"
 #include "tool/report/report.h"
 

@@ -1,4 +1,4 @@
-#include "support/encoding.h"
+#include "engine/support/encoding.h"
 #include "tool/report/report.h"
 
 #include <llvm/Support/JSON.h>

@@ -1,6 +1,6 @@
 #include "tool/report/nolint.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/project/globs.h"
 #include "tool/report/comments.h"
 

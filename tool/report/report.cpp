@@ -1,8 +1,8 @@
 #include "tool/report/report.h"
 
-#include "support/encoding.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
 
 namespace cuda_tidy {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/run/lint.h"
 
 #include <llvm/Support/raw_ostream.h>

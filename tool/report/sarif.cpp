@@ -1,6 +1,6 @@
 #include "checks/check.h"
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 #include "tool/report/check_page.h"
 #include "tool/report/identity.h"
 #include "tool/report/report.h"

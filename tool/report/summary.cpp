@@ -1,7 +1,7 @@
 #include "tool/report/summary.h"
 
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

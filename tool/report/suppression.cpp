@@ -1,6 +1,6 @@
 #include "tool/report/suppression.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 #include "tool/report/nolint.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "checks/check.h"
-#include "support/sources.h"
-#include "support/text.h"
+#include "engine/support/sources.h"
+#include "engine/support/text.h"
 #include "tool/project/globs.h"
 #include "tool/project/settings.h"
 #include "tool/report/nolint.h"

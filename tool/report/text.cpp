@@ -1,5 +1,5 @@
-#include "support/text.h"
-#include "support/encoding.h"
+#include "engine/support/text.h"
+#include "engine/support/encoding.h"
 #include "tool/report/report.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "tool/run/cache.h"
 
-#include "support/error.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/BuildID.h>

@@ -1,8 +1,9 @@
 #include "tool/run/check_run.h"
 
-#include "checks/analysis/analyses.h"
 #include "checks/check.h"
-#include "support/text.h"
+#include "engine/analysis/analyses.h"
+#include "engine/models/api.h"
+#include "engine/support/text.h"
 #include "tool/project/settings.h"
 
 namespace cuda_tidy {
@@ -31,7 +32,11 @@ bool hasCertainFix(const Finding& finding) {
 
 CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& files, const Build& build,
                        const Settings& settings, Sources& sources) {
-  const Program program(std::move(units), files, settings.options);
+  const Program program(std::move(units), files, [&](const Callee& callee) {
+    const auto alias = settings.options.functions.find(callee.name);
+    if (alias != settings.options.functions.end()) return findApiFunction(alias->second);
+    return callee.isLibrary ? findApiFunction(callee.name) : nullptr;
+  });
   Analyses analyses(program);
   CheckResults results;
   for (const Check& check : allChecks()) {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "checks/analysis/program.h"
-#include "checks/build/build.h"
-#include "checks/partial_function.h"
+#include "checks/finding.h"
+#include "engine/analysis/partial_function.h"
+#include "engine/ir/program.h"
+#include "engine/toolchain/build.h"
 
 namespace cuda_tidy {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/finding.h"
-#include "checks/partial_function.h"
+#include "engine/analysis/partial_function.h"
 #include "tool/project/project.h"
 #include "tool/project/targets.h"
 #include "tool/run/workers.h"

@@ -1,7 +1,7 @@
 #include "tool/run/neighbours.h"
 
-#include "checks/cuda/api.h"
-#include "support/sources.h"
+#include "engine/models/api.h"
+#include "engine/support/sources.h"
 #include "tool/project/files.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/analysis/facts.h"
+#include "engine/ir/facts.h"
 #include "tool/project/project.h"
 
 #include <llvm/ADT/DenseMap.h>

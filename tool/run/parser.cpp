@@ -1,6 +1,6 @@
 #include "tool/run/parser.h"
 
-#include "support/sources.h"
+#include "engine/support/sources.h"
 
 #include <llvm/Support/Threading.h>
 #include <llvm/Support/xxhash.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tool/frontend/frontend.h"
+#include "engine/frontend/frontend.h"
 #include "tool/run/cache.h"
 #include "tool/run/header_sets.h"
 #include "tool/run/lint.h"

@@ -1,7 +1,7 @@
 #include "tool/verify/fixtures.h"
 
-#include "support/embedded.h"
-#include "support/text.h"
+#include "engine/support/embedded.h"
+#include "engine/support/text.h"
 #include "tool/project/settings.h"
 #include "tool/verify/temporary_folder.h"
 

@@ -1,6 +1,6 @@
 #include "tool/verify/judgement.h"
 
-#include "support/text.h"
+#include "engine/support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,9 +1,9 @@
 #include "tool/verify/machine.h"
 
-#include "checks/build/verdict.h"
-#include "support/error.h"
-#include "support/path.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/path.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/verdict.h"
 #include "tool/project/files.h"
 #include "tool/project/local_gpus.h"
 #include "tool/project/toolkit_finder.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checks/build/build.h"
+#include "engine/toolchain/build.h"
 #include "tool/run/lint.h"
 
 namespace cuda_tidy {

@@ -1,8 +1,8 @@
 #include "tool/verify/verify.h"
 
-#include "checks/build/verdict.h"
-#include "support/encoding.h"
-#include "support/text.h"
+#include "engine/support/encoding.h"
+#include "engine/support/text.h"
+#include "engine/toolchain/verdict.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

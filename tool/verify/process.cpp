@@ -1,7 +1,7 @@
 #include "tool/verify/process.h"
 
-#include "support/error.h"
-#include "support/text.h"
+#include "engine/support/error.h"
+#include "engine/support/text.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
+
+#include "engine/models/description.h"
 
 namespace cuda_tidy {
 
@@ -15,8 +16,9 @@ struct CheckOptions {
   LaunchCheck launchCheck = LaunchCheck::Eventual;
   /// `pageable-memory-access`: kernels can use ordinary host memory.
   bool pageableMemoryAccess = false;
-  /// `functions`: a project's function, by qualified name, and the API function that it acts like.
-  std::map<std::string, std::string> functions;
+  /// `functions` and `types`
+  std::vector<Description> functions;
+  std::vector<Description> types;
   /// `checkers`: macros and functions that react to a status. Fixes prefer them.
   std::vector<std::string> checkers;
 };

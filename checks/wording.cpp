@@ -1,7 +1,7 @@
 #include "checks/wording.h"
 
 #include "engine/analysis/analyses.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/sources.h"
 #include "engine/support/text.h"
 
@@ -38,7 +38,7 @@ std::string sourceText(const CheckContext& context, const Location& location) {
 
 std::string calleeName(const CheckContext& context, Site call) {
   const Target target = context.analyses.program().target(call);
-  if (target.api && target.isLibrary()) return target.api->name.str();
+  if (target.model && target.isLibrary() && !isAssembly(target.callee->name)) return target.model->name;
   if (target.callee && !target.callee->name.empty() && !target.callee->name.ends_with("operator()")) {
     llvm::StringRef name = target.callee->name;
     if (target.isLibrary()) name.consume_back("_v2");

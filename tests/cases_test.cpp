@@ -1,5 +1,5 @@
-// Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks with
-// `// expect: CHECK[, CHECK...]`. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and
+// Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks (tests/support/marks.h),
+// from facts that pass the verifier. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and
 // `// settings: ...` is a line of .cuda-tidy. The examples on the checks' pages run here too.
 
 #include "checks/check.h"
@@ -17,7 +17,10 @@ namespace {
 
 using testing::Contains;
 using testing::EndsWith;
+using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
+using testing::Pair;
 using testing::UnorderedElementsAreArray;
 
 constexpr const char* casesFolder = CUDA_TIDY_SOURCE_DIR "/tests/cases";
@@ -43,7 +46,7 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   const Scratch scratch;
   std::filesystem::copy_file(std::filesystem::path(casesFolder) / GetParam(), scratch.path("case.cu"));
   const std::string source = scratch.read("case.cu");
-  std::vector<std::string> arguments{"case.cu", "--", "-std=c++17", "-arch=sm_90"};
+  std::vector<std::string> arguments{"--format=json", "--dump=facts", "case.cu", "--", "-std=c++17", "-arch=sm_90"};
   std::string settings;
   for (const llvm::StringRef line : llvm::split(source, '\n')) {
     for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' ')) {
@@ -53,7 +56,14 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
     if (line.starts_with("// settings: ")) settings += line.split(": ").second.str() + "\n";
   }
   scratch.write(".cuda-tidy", settings);
-  EXPECT_THAT(scratch.findings(arguments), UnorderedElementsAreArray(markedFindings("case.cu", source)));
+  const Outcome outcome = scratch.run(arguments);
+  const auto found = findingsIn(outcome);
+  EXPECT_THAT(llvm::to_vector_of<std::string>(llvm::make_first_range(found)), UnorderedElementsAreArray(markedFindings("case.cu", source)));
+  for (const Mark& mark : marksIn("case.cu", source))
+    if (!mark.words.empty()) EXPECT_THAT(found, Contains(Pair(mark.finding, HasSubstr(mark.words))));
+  for (const Mark& miss : marksIn("case.cu", source, "known-miss"))
+    EXPECT_THAT(found, Not(Contains(testing::Key(miss.finding)))) << "this is found now; mark it with 'expect'";
+  EXPECT_EQ(llvm::StringRef(outcome.err).split("invalid facts").second.split('\n').first, "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Annotated, Case, testing::ValuesIn(caseFiles()), testName);

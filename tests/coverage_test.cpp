@@ -157,8 +157,8 @@ TEST_F(Coverage, DeepCallsAreSaid) {
 }
 
 TEST_F(Coverage, ALongHostFunctionIsSaid) {
-  expectPartial("int main() {\n" + repeated("float* p{0}; if (cudaMalloc(&p{0}, 16)) return 1;\n", 4000) +
-                    "}\n",
+  expectPartial("static void fill(float* p) {\n" + repeated("(void)cudaMemset(p, 0, {0});\n", 400) +
+                    "}\nint main() {\nfloat* p = nullptr;\n" + repeated("fill(p + {0});\n", 400) + "}\n",
                 "main", "it is too long");
 }
 

@@ -79,9 +79,9 @@ TEST_F(Projects, WithoutADatabaseTheFilesThatUseCudaAreRequested) {
 TEST_F(Projects, HeadersAreFoundInTheTreeButNeverShadowTheSystems) {
   scratch.write(
       "src/deep/a.cu",
-      "#include <lib/api.h>\n#include \"util.h\"\n#include <stdio.h>\n#include \"cuda_runtime.h\"\n");
+      "#include <lib/model.h>\n#include \"util.h\"\n#include <stdio.h>\n#include \"cuda_runtime.h\"\n");
   for (const char* file :
-       {"include/lib/api.h", "src/common/util.h", "far/util.h", "windows/stdio.h", "stubs/cuda_runtime.h"})
+       {"include/lib/model.h", "src/common/util.h", "far/util.h", "windows/stdio.h", "stubs/cuda_runtime.h"})
     scratch.write(file, "");
   load({"src/deep/a.cu"});
   EXPECT_THAT(unit("src/deep/a.cu").command.parseFlags,

@@ -48,7 +48,7 @@ TEST_F(SettingsFile, ReadsEveryKey) {
   EXPECT_EQ(settings.baseline, scratch.path("lint/known.json"));
   EXPECT_EQ(settings.options.launchCheck, LaunchCheck::Immediate);
   EXPECT_TRUE(settings.options.pageableMemoryAccess);
-  EXPECT_EQ(settings.options.functions.at("pool::allocate"), "cudaMalloc");
+  EXPECT_EQ(settings.options.functions.at(0).text, "cudaMalloc");
   EXPECT_THAT(settings.options.checkers, ElementsAre("CHECK"));
 }
 

@@ -1,8 +1,8 @@
 #include "checks/errors/checker_choice.h"
 
-#include "engine/analysis/status_flow.h"
+#include "engine/analysis/status/status_flow.h"
 #include "engine/edits/new_checker.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/path.h"
 #include "engine/support/sources.h"
 
@@ -88,14 +88,14 @@ bool CheckerChoice::isKnownToReact(const Checker& checker, Site site) {
   if (checker.reaction == Reaction::Unknown)
     return llvm::any_of(checker.uses, [&](Checker::Use use) {
       return use.function == indexInUnit(*site.routine) && use.op < site.op &&
-             flow.fateOf({site.routine, use.op}).isUsed();
+             flow.useOf({site.routine, use.op}).isUsed();
     });
   if (checker.reaction != Reaction::Delegates) return true;
   for (const Routine& routine : analyses_.program().routines()) {
     if (checker.delegate == 0 || routine.function->symbol != checker.delegate) continue;
     return llvm::any_of(llvm::seq(routine.function->parameterCount), [&](uint32_t parameter) {
       return routine.function->variables[parameter].type.kind == ScalarType::Status &&
-             flow.fateOfParameter(routine, parameter).isRead;
+             flow.useOfParameter(routine, parameter).isRead;
     });
   }
   return !checker.uses.empty() || site.routine->facts().files[checker.definition.file].isSystem;
@@ -154,8 +154,8 @@ NewChecker::Reaction CheckerChoice::reactionFor(Site site, uint8_t status, const
     const auto [first, isNew] = firstAllocations_.try_emplace(site.routine, none);
     if (isNew)
       forEachOp(*site.routine, [&, &first = first->second](Site each, const Op& op) {
-        const ApiFunction* api = op.kind == OpKind::Call ? analyses_.program().target(each).api : nullptr;
-        if (op.kind == OpKind::New || (api && api->effect == Effect::Allocate))
+        const Model* model = analyses_.program().modelAt(each);
+        if (op.kind == OpKind::New || (model && model->effect == Effect::Allocate))
           first = std::min(first, each.op);
       });
     return first->second < site.op ? Warn : Return;

@@ -2,7 +2,7 @@
 
 #include "checks/check.h"
 #include "engine/analysis/analyses.h"
-#include "engine/analysis/surroundings.h"
+#include "engine/analysis/status/surroundings.h"
 #include "engine/edits/editable_file.h"
 #include "engine/edits/new_checker.h"
 

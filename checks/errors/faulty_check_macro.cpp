@@ -1,39 +1,33 @@
 #include "checks/wording.h"
 #include "engine/analysis/analyses.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {
 
-constexpr int deepestValue = 6;
-
-/// The call whose status `value` holds, through conversions and variables that are assigned once; else
-/// `none`.
-OpId callBehind(Analyses& analyses, const Routine& routine, OpId value) {
-  const Function& function = *routine.function;
-  for (int depth = 0; depth < deepestValue && value != none; ++depth) {
-    const Op& op = function.unconverted(function.ops[value]);
-    if (op.kind == OpKind::Call) return function.callOf(op).status != 0 ? &op - function.ops.data() : none;
-    value = onlyValueOf(function, analyses.of<Uses>(routine), op);
-  }
-  return none;
+/// The call whose status `value` holds, through conversions and variables; else `none`.
+OpId callBehind(const Function& function, OpId value) {
+  const OpId source = sourceOf(function, value);
+  const Op& op = function.ops[source];
+  return op.kind == OpKind::Call && function.callOf(op).status != 0 ? source : none;
 }
 
-bool decides(Analyses& analyses, Site call, BlockId branch) {
+bool decides(Site call, BlockId branch) {
   const Function& function = call.function();
   const OpId tested = testedValue(function, function.operandsOf(function.terminator(branch)).front()).value;
   const Op& op = function.ops[tested];
   return llvm::any_of(op.kind == OpKind::Binary ? function.operandsOf(op) : llvm::ArrayRef(tested),
-                      [&](OpId value) { return callBehind(analyses, *call.routine, value) == call.op; });
+                      [&](OpId value) { return callBehind(function, value) == call.op; });
 }
 
 /// A macro that retries on purpose keeps both results.
 bool isRetry(Analyses& analyses, Site first, Site second) {
   const auto isStored = [&](Site call) {
-    return llvm::any_of(analyses.of<Uses>(*call.routine).usersOf(call.op),
-                        [&](OpId user) { return call.function().ops[user].kind == OpKind::Store; });
+    return llvm::any_of(analyses.of<Uses>(*call.routine).usersOf(call.op), [&](OpId user) {
+      return llvm::is_contained({OpKind::Assign, OpKind::Store}, call.function().ops[user].kind);
+    });
   };
   return isStored(first) && isStored(second);
 }
@@ -45,16 +39,15 @@ void checkRepeat(CheckContext& context, Site first, Site second) {
   // The first is tested, or runs for its effect and leaves the test to the second.
   const bool firstDecides =
       llvm::any_of(flow.guardsOf(function.blockOf(second.op)),
-                   [&](ControlFlow::Guard guard) { return decides(context.analyses, first, guard.branch); });
+                   [&](ControlFlow::Guard guard) { return decides(first, guard.branch); });
   const bool secondDecides = block == function.blockOf(second.op) &&
-                             function.terminator(block).kind == OpKind::Branch &&
-                             decides(context.analyses, second, block);
+                             function.terminator(block).kind == OpKind::Branch && decides(second, block);
   if ((!firstDecides && !secondDecides) || isRetry(context.analyses, first, second)) return;
-  const ApiFunction* api = context.analyses.program().target(first).api;
+  const Model* model = context.analyses.program().target(first).model;
   context.report(findingAt(second, Severity::Warning,
                            text("the macro evaluates its argument twice, so '{0}' runs again{1}",
                                 calleeName(context, first),
-                                api && api->effect == Effect::TakeLastError
+                                model && model->effect == Effect::TakeLastError
                                     ? " and returns success, since the first call cleared the error"
                                     : " and the status that is reported may not be the first one"),
                            "in the macro, store the status in a variable and use that"));
@@ -65,7 +58,7 @@ void checkComparison(CheckContext& context, Site comparison) {
   const Op& op = comparison.get();
   std::array<uint8_t, 2> kinds{static_cast<uint8_t>(op.number >> 8), static_cast<uint8_t>(op.number)};
   for (const auto [kind, operand] : llvm::zip(kinds, function.operandsOf(op)))
-    if (const OpId call = callBehind(context.analyses, *comparison.routine, operand); call != none)
+    if (const OpId call = callBehind(function, operand); call != none)
       kind = function.callOf(function.ops[call]).status;
   if (kinds[0] == 0 || kinds[1] == 0 || kinds[0] == kinds[1]) return;
   if (function.operand(op, 0).kind == OpKind::Constant) std::swap(kinds[0], kinds[1]);

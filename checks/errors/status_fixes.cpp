@@ -2,10 +2,10 @@
 
 #include "checks/errors/checker_choice.h"
 #include "checks/wording.h"
-#include "engine/analysis/failure_handling.h"
+#include "engine/analysis/status/failure_handling.h"
 #include "engine/edits/statement_edits.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -37,9 +37,9 @@ public:
     return fix("launch", *checker, statement->append(text("{0}({1});", checker->name, argument)));
   }
 
-  std::vector<Fix> checkCall(const Fate& fate) {
+  std::vector<Fix> checkCall(const StatusUse& use) {
     if (call_.isStatement) return wrap(first_, last_);
-    if (fate.stored) return checkVariable(fate);
+    if (use.stored) return checkVariable(use);
     // assert(call == success), assert(success == call) and assert(!call)
     const llvm::StringRef success = statusType(call_.status).success;
     using Words = std::vector<llvm::StringRef>;
@@ -69,9 +69,9 @@ private:
   }
 
   /// For `[TYPE] variable = call;`
-  std::vector<Fix> checkVariable(const Fate& fate) {
+  std::vector<Fix> checkVariable(const StatusUse& use) {
     const Function& function = site_.function();
-    const Variable& variable = function.variables[accessedVariable(function, fate.stored.get())];
+    const Variable& variable = function.variables[variableOf(function, use.stored.get())];
     const llvm::StringRef name = file_.word(first_ - 2);
     if (file_.word(first_ - 1) != "=" || variable.type.kind != ScalarType::Status ||
         name != file_.text().slice(variable.name.begin, variable.name.end))
@@ -86,9 +86,8 @@ private:
     if (!statement || !checker) return {};
 
     // The project's macro may have a variable of the same name. The assignment can go if nothing reads it.
-    const bool isDead = fate.overwritten && !fate.isUsed() && !fate.assertion &&
-                        fate.overwritten.op > site_.op &&
-                        !file_.directiveIn(site_.get().span.end, fate.overwritten.get().span.begin);
+    const bool isDead = use.overwritten && !use.isUsed() && !use.assertion && use.overwritten.op > site_.op &&
+                        !file_.directiveIn(site_.get().span.end, use.overwritten.get().span.begin);
     if (checker->definition && isDead && !isDeclaration) return wrap(first, last_);
     return fix("status", *checker, statement->append(text("{0}({1});", checker->name, name)));
   }
@@ -114,11 +113,12 @@ private:
 
 } // namespace
 
-std::vector<Fix> fixesForCall(const CheckContext& context, Site call, const Fate& fate) {
-  if (!StatusFixer::isEditable(call) || fate.ignoredBy) return {};
-  std::vector<Fix> fixes = StatusFixer(context, call).checkCall(fate);
+std::vector<Fix> fixesForCall(const CheckContext& context, Site call, const StatusUse& use) {
+  if (!StatusFixer::isEditable(call) || use.ignoredBy) return {};
+  std::vector<Fix> fixes = StatusFixer(context, call).checkCall(use);
   // The program deals with the failure on another path, or prints nothing about one that is routine.
-  if (fate.isUsed() || (failsRoutinely(calleeName(context, call)) && !fate.assertion))
+  const Model* model = context.analyses.program().modelAt(call);
+  if (use.isUsed() || (model && model->failsRoutinely() && !use.assertion))
     for (Fix& fix : fixes) fix.certain = false;
   return fixes;
 }

@@ -1,27 +1,27 @@
 #include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
-#include "engine/analysis/failure_paths.h"
-#include "engine/analysis/pending_error.h"
-#include "engine/analysis/status_flow.h"
+#include "engine/analysis/status/failure_paths.h"
+#include "engine/analysis/status/pending_error.h"
+#include "engine/analysis/status/status_flow.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {
 
-bool isLost(const Fate& fate) {
-  if (fate.isOverwrittenOnSomePath) return true;
+bool isLost(const StatusUse& use) {
+  if (use.isOverwrittenOnSomePath) return true;
   // After an assert, a cast to void only silences the compiler.
-  return !fate.isUsed() && (!fate.isDiscarded || fate.assertion);
+  return !use.isUsed() && (!use.isDiscarded || use.assertion);
 }
 
-bool isExcused(Analyses& analyses, Site call, const Fate& fate) {
+bool isExcused(Analyses& analyses, Site call, const StatusUse& use) {
   const Target target = analyses.program().target(call);
-  const Effect effect = target.api ? target.api->effect : Effect::None;
+  const Effect effect = target.model ? target.model->effect : Effect::None;
   if (effect == Effect::DescribeError) return true;
   // It clears the error on purpose.
-  if (effect == Effect::TakeLastError && !fate.stored && !fate.assertion && !fate.ignoredBy) return true;
+  if (effect == Effect::TakeLastError && !use.stored && !use.assertion && !use.ignoredBy) return true;
   auto& failures = analyses.get<FailurePaths>();
   const BlockId block = call.function().blockOf(call.op);
   if (failures.fails(*call.routine, block) || failures.passesOnFailure(*call.routine, block)) return true;
@@ -31,7 +31,7 @@ bool isExcused(Analyses& analyses, Site call, const Fate& fate) {
          !analyses.get<PendingError>().lossAfter(call, PendingError::Deadline::BeforeOtherWork);
 }
 
-Finding describe(const CheckContext& context, Site call, const Fate& fate) {
+Finding describe(const CheckContext& context, Site call, const StatusUse& use) {
   const std::string name = calleeName(context, call);
   const StatusType& type = statusType(call.function().callOf(call.get()).status);
   Finding finding = findingAt(
@@ -39,25 +39,25 @@ Finding describe(const CheckContext& context, Site call, const Fate& fate) {
       text("compare the status with {0} and react to a failure, or cast it to void to drop it on purpose",
            type.success));
   std::string what = "is dropped";
-  if (fate.assertion && !fate.isUsed()) {
+  if (use.assertion && !use.isUsed()) {
     what = "is read only by assert, which NDEBUG removes";
-    if (fate.assertion.location().file != finding.location.file ||
-        fate.assertion.location().begin > finding.location.end ||
-        fate.assertion.location().end < finding.location.begin)
-      addNote(finding, fate.assertion.location(), "the assert is here");
-  } else if (fate.overwritten) {
-    what = fate.isUsed() ? "can be overwritten before it is read" : "is overwritten before it is read";
-    addNote(finding, fate.overwritten.location(),
-            fate.overwritten == fate.stored ? "the next iteration overwrites it" : "it is overwritten here");
-  } else if (fate.ignoredBy) {
-    what = text("is passed to '{0}', which ignores it", fate.ignoredBy->function->name);
-    addNote(finding, fate.ignoredBy->location(fate.ignoredBy->function->span),
+    if (use.assertion.location().file != finding.location.file ||
+        use.assertion.location().begin > finding.location.end ||
+        use.assertion.location().end < finding.location.begin)
+      addNote(finding, use.assertion.location(), "the assert is here");
+  } else if (use.overwritten) {
+    what = use.isUsed() ? "can be overwritten before it is read" : "is overwritten before it is read";
+    addNote(finding, use.overwritten.location(),
+            use.overwritten == use.stored ? "the next iteration overwrites it" : "it is overwritten here");
+  } else if (use.ignoredBy) {
+    what = text("is passed to '{0}', which ignores it", use.ignoredBy->function->name);
+    addNote(finding, use.ignoredBy->location(use.ignoredBy->function->span),
             "the function is defined here");
-  } else if (fate.stored) {
+  } else if (use.stored) {
     what = "is stored but never read";
   }
   finding.message = text("status of '{0}' {1}, so a failure goes unnoticed", name, what);
-  finding.fixes = fixesForCall(context, call, fate);
+  finding.fixes = fixesForCall(context, call, use);
   return finding;
 }
 
@@ -66,9 +66,9 @@ void run(CheckContext& context) {
   for (const Routine* routine : context.analyses.program().reportedHostCode()) {
     forEachOp(*routine, [&](Site site, const Op& op) {
       if (op.kind != OpKind::Call || !flow.mayFail(site)) return;
-      const Fate fate = flow.fateOf(site);
-      if (isLost(fate) && !isExcused(context.analyses, site, fate))
-        context.report(describe(context, site, fate));
+      const StatusUse use = flow.useOf(site);
+      if (isLost(use) && !isExcused(context.analyses, site, use))
+        context.report(describe(context, site, use));
     });
   }
 }

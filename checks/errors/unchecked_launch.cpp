@@ -1,7 +1,7 @@
 #include "checks/errors/status_fixes.h"
 #include "checks/wording.h"
-#include "engine/analysis/failure_paths.h"
-#include "engine/analysis/pending_error.h"
+#include "engine/analysis/status/failure_paths.h"
+#include "engine/analysis/status/pending_error.h"
 #include "engine/support/text.h"
 
 namespace cuda_tidy {

@@ -3,7 +3,7 @@
 #include "engine/analysis/device/views.h"
 #include "engine/analysis/lost_code.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -35,11 +35,11 @@ bool countsBytes(const Program& program, Site user, OpId value) {
   const llvm::ArrayRef<OpId> operands = user.function().operandsOf(op);
   if (op.kind == OpKind::Binary && op.operation == Operator::Multiply)
     return llvm::any_of(operands, [&](OpId factor) { return user.function().ops[factor].isByteCount; });
-  const ApiFunction* api = op.kind == OpKind::Call ? program.target(user).api : nullptr;
+  const Model* model = program.modelAt(user);
   const auto isAt = [&](int position) {
     return position >= 0 && position + 1 < op.operandCount && operands[position + 1] == value;
   };
-  return op.kind == OpKind::New || (api && (isAt(api->bytes) || isAt(api->count)));
+  return op.kind == OpKind::New || (model && (isAt(model->bytes) || isAt(model->count)));
 }
 
 Purpose purposeOf(Analyses& analyses, Site widening) {
@@ -61,9 +61,9 @@ Purpose purposeOf(Analyses& analyses, Site widening) {
             isWidening(function, bound) ||
             (bound.kind == OpKind::Constant && bound.number > 0 && bound.number <= INT32_MAX);
       }
-      if ((op.kind == OpKind::Binary || op.kind == OpKind::Convert) && isInteger(op, 64)) values.insert(user);
-      if (const uint32_t variable = accessedVariable(function, op); variable != none)
-        values.insert_range(uses.loadsOf(variable));
+      if (llvm::is_contained({OpKind::Binary, OpKind::Convert, OpKind::Assign, OpKind::Phi}, op.kind) &&
+          isInteger(op, 64))
+        values.insert(user);
     }
   }
   return purpose;
@@ -90,8 +90,9 @@ void findProducts(Analyses& analyses, Product sum, llvm::SmallVectorImpl<Product
   } else if (op.kind == OpKind::Binary &&
              (op.operation == Operator::Divide || op.operation == Operator::ShiftRight)) {
     findProducts(analyses, {{&routine, function.operandsOf(op).front()}, sum.isStored}, products, depth + 1);
-  } else if (const OpId stored = onlyValueOf(function, analyses.of<Uses>(routine), op); stored != none) {
-    findProducts(analyses, {.site = {&routine, stored}, .isStored = true}, products, depth + 1);
+  } else if (op.kind == OpKind::Assign) {
+    findProducts(analyses, {.site = {&routine, function.operandsOf(op).front()}, .isStored = true}, products,
+                 depth + 1);
   }
 }
 

@@ -49,7 +49,7 @@ void run(CheckContext& context) {
   for (Kernel& kernel : context.analyses.get<Kernels>().all) {
     const SharedFaults faults = findSharedFaults(kernel);
     if (!faults.isComplete && kernel.trace.isComplete)
-      context.analyses.notePartial(*kernel.trace.root, "it has too many shared accesses to compare them all");
+      context.analyses.partial.note(*kernel.trace.root, "it has too many shared accesses to compare them all");
     for (const EarlyRead& early : faults.earlyReads) context.report(describe(context, kernel, early));
     for (const Race& race : faults.races) context.report(describe(context, kernel, race));
   }

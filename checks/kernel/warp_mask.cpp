@@ -18,7 +18,7 @@ Finding findingOn(const CheckContext& context, const Kernel& kernel, const Event
 void checkWidth(CheckContext& context, const Kernel& kernel, const Event& call) {
   const std::optional<int64_t> width = kernel.trace.terms.constantOf(call.width);
   if (!width || (*width <= int64_t{warpSize} && llvm::isPowerOf2_64(*width))) return;
-  context.report(findingOn(context, kernel, call, call.intrinsic->width, Severity::Warning,
+  context.report(findingOn(context, kernel, call, call.model->width, Severity::Warning,
                            text("has a width of {0}, so its result is undefined", *width),
                            "use 1, 2, 4, 8, 16 or 32: the width is the number of lanes in each group"));
 }
@@ -28,7 +28,7 @@ Predicate lanesAtTwinCalls(Trace& trace, const Event& call) {
   Predicates& predicates = trace.terms.predicates;
   Predicate lanes = Predicate::Never;
   for (const Event& other : trace.events)
-    if (other.intrinsic == call.intrinsic && other.mask == call.mask &&
+    if (other.model == call.model && other.mask == call.mask &&
         !predicates.overlap(other.reach, call.reach))
       lanes = predicates.either(lanes, other.reach);
   return lanes;
@@ -54,7 +54,7 @@ void checkMask(CheckContext& context, Kernel& kernel, size_t index) {
       if (((named >> lane) & 1) == 0) {
         if (!knowsCallers) continue;
         context.report(
-            findingOn(context, kernel, call, call.intrinsic->mask, Severity::Warning,
+            findingOn(context, kernel, call, call.model->mask, Severity::Warning,
                       text("is called by lane {0}, which its mask {1:x} omits, so its result is undefined",
                            lane, named),
                       "name every lane that makes the call; 0xffffffff is the whole warp"));
@@ -64,7 +64,7 @@ void checkMask(CheckContext& context, Kernel& kernel, size_t index) {
       const Threads missing = (Threads(named) << (caller - lane)) & arrival.absent;
       if (missing.none()) continue;
       Finding finding = findingOn(
-          context, kernel, call, call.intrinsic->mask, Severity::Warning,
+          context, kernel, call, call.model->mask, Severity::Warning,
           text(
               "has a mask that names lane {0}, which does not reach the call, so the warp can hang or get undefined values",
               firstOf(missing) % warpSize),

@@ -3,14 +3,15 @@
 #include "engine/edits/statement_edits.h"
 #include "engine/support/sources.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 /// Adds a wait after the statement that starts the work, under the same check if that has one.
 std::optional<Fix> waitAfter(const CheckContext& context, Site work) {
   const Target target = context.analyses.program().target(work);
   const bool isLaunch = work.get().kind == OpKind::Launch;
-  if (!isEditable(work) || (!isLaunch && !(target.api && isRuntimeName(target.api->name))))
+  if (!isEditable(work) ||
+      (!isLaunch && !(target.model && target.isLibrary() && isRuntimeName(target.model->name))))
     return std::nullopt;
   const Location call = work.location();
   const EditableFile file(call.file, context.sources.read(call.file).value_or(""));
@@ -25,7 +26,7 @@ std::optional<Fix> waitAfter(const CheckContext& context, Site work) {
   if (!statement || !(isWrapped || written.isStatement)) return std::nullopt;
 
   const Location stream = argumentLocation(work, isLaunch ? static_cast<size_t>(StreamArgument)
-                                                          : static_cast<size_t>(target.api->stream));
+                                                          : static_cast<size_t>(target.model->stream));
   const bool isNamed =
       stream.begin > call.begin && file.tokenAt(stream.end) == file.tokenAt(stream.begin) + 1;
   const std::string wait =
@@ -49,13 +50,13 @@ void run(CheckContext& context) {
   for (const Race& race : eventsOf(context).races) {
     const Site work = race.work.site;
     Finding finding = findingAt(
-        race.trace.site, Severity::Warning,
+        race.path.site, Severity::Warning,
         text("{0} that '{1}' may still be using, so {2}", deed(race.kind), calleeName(context, work),
              race.kind == Race::Reads ? "it can get stale data" : "data can be corrupted"),
         "wait first, with cudaStreamSynchronize, cudaEventSynchronize or cudaDeviceSynchronize");
     addOriginNote(finding, context, race.memory, "it");
     addNote(finding, work.location(), "this returns before the GPU has finished, and nothing waits for it");
-    addCallNotes(finding, context, race.trace.calls);
+    addCallNotes(finding, context, race.path.calls);
     if (std::optional<Fix> fix = waitAfter(context, work); fix && work.routine->isReported)
       finding.fixes.push_back(std::move(*fix));
     context.report(std::move(finding));
@@ -102,4 +103,4 @@ loop that polls a flag. `--fix` adds a wait straight after the launch or the cop
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

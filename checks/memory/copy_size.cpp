@@ -5,7 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 /// Whether `a` is more than `b` for every positive value of their symbol.
@@ -25,7 +25,7 @@ struct Buffer {
 };
 
 llvm::SmallVector<Buffer, 2> buffersOf(const Transfer& copy) {
-  const llvm::ArrayRef<Argument> arguments = copy.trace.site.function().argumentsOf(copy.trace.site.get());
+  const llvm::ArrayRef<Argument> arguments = copy.path.site.function().argumentsOf(copy.path.site.get());
   llvm::SmallVector<Buffer, 2> buffers;
   for (const auto& [end, role] :
        {std::pair(&copy.destination, "destination"), std::pair(&copy.source, "source")})
@@ -40,9 +40,9 @@ llvm::SmallVector<Buffer, 2> buffersOf(const Transfer& copy) {
 /// This holds where the values are lost, as in an array of buffers.
 bool repeatsAllocatedCount(const CheckContext& context, const Transfer& copy, const Buffer& buffer) {
   const Site origin = buffer.end->memory.origin;
-  const ApiFunction* api =
-      origin && origin.get().kind == OpKind::Call ? context.analyses.program().target(origin).api : nullptr;
-  if (!api || api->bytes == ApiFunction::absent) return false;
+  const Model* model =
+      origin && origin.get().kind == OpKind::Call ? context.analyses.program().target(origin).model : nullptr;
+  if (!model || model->bytes == Model::absent) return false;
   const auto compact = [&](const Location& location) {
     std::string written =
         context.sources.read(location.file).value_or("").slice(location.begin, location.end).str();
@@ -50,15 +50,15 @@ bool repeatsAllocatedCount(const CheckContext& context, const Transfer& copy, co
     return written;
   };
   static const llvm::Regex sizeOf(R"(\*sizeof\([^()]*\)|sizeof\([^()]*\)\*)");
-  const std::string allocated = compact(argumentLocation(origin, api->bytes));
+  const std::string allocated = compact(argumentLocation(origin, model->bytes));
   return sizeOf.match(allocated) &&
-         sizeOf.sub("", allocated) == compact(argumentLocation(copy.trace.site, copy.api->bytes));
+         sizeOf.sub("", allocated) == compact(argumentLocation(copy.path.site, copy.model->bytes));
 }
 
 const Buffer* countedBuffer(const CheckContext& context, const Transfer& copy,
                             llvm::ArrayRef<Buffer> buffers) {
   const Linear bytes = *copy.bytes;
-  const bool isPlausible = bytes.symbol != undefined || bytes.constant > 1;
+  const bool isPlausible = bytes.symbol != 0 || bytes.constant > 1;
   if (copy.bytesHaveSizeOf || !isPlausible ||
       llvm::any_of(buffers, [&](const Buffer& each) { return each.end->room == bytes; }))
     return nullptr;
@@ -66,7 +66,7 @@ const Buffer* countedBuffer(const CheckContext& context, const Transfer& copy,
     // A small literal may be the size of one element.
     return each.elementSize > 1 &&
            (each.end->room == times(bytes, each.elementSize) || repeatsAllocatedCount(context, copy, each)) &&
-           (bytes.symbol != undefined || bytes.constant != each.elementSize);
+           (bytes.symbol != 0 || bytes.constant != each.elementSize);
   });
   return found == buffers.end() ? nullptr : found;
 }
@@ -77,15 +77,15 @@ bool goesInChunks(const Transfer& copy, const Buffer& buffer, llvm::ArrayRef<con
   const End& own = *buffer.end;
   return llvm::any_of(uses, [&](const Transfer* use) {
     const End& other = &own == &copy.destination ? use->destination : use->source;
-    return use->bytes == copy.bytes && use->trace.calls == copy.trace.calls && own.room && other.room &&
-           other.memory.origin == own.memory.origin && copy.bytes->symbol == undefined &&
+    return use->bytes == copy.bytes && use->path.calls == copy.path.calls && own.room && other.room &&
+           other.memory.origin == own.memory.origin && copy.bytes->symbol == 0 &&
            other.room->constant + copy.bytes->constant == own.room->constant;
   });
 }
 
 std::optional<Fix> multiplyBySize(const CheckContext& context, const Transfer& copy, const Buffer& buffer) {
-  const Site call = copy.trace.site;
-  const Location size = argumentLocation(call, copy.api->bytes);
+  const Site call = copy.path.site;
+  const Location size = argumentLocation(call, copy.model->bytes);
   const std::string pointer = sourceText(context, argumentLocation(call, buffer.end->argument));
   llvm::StringRef variable = pointer;
   variable.consume_back(".data()");
@@ -107,22 +107,22 @@ std::optional<Fix> multiplyBySize(const CheckContext& context, const Transfer& c
 
 Finding sizeFinding(const CheckContext& context, const Transfer& copy, const Buffer& buffer,
                     Severity severity, std::string message, std::string help) {
-  const Site call = copy.trace.site;
+  const Site call = copy.path.site;
   Finding finding = findingAt(call, severity, std::move(message), std::move(help));
-  finding.highlight = argumentLocation(call, copy.api->bytes);
+  finding.highlight = argumentLocation(call, copy.model->bytes);
   addOriginNote(finding, context, buffer.end->memory,
                 quoteArgument(context, call, buffer.end->argument, "it"));
-  addCallNotes(finding, context, copy.trace.calls);
+  addCallNotes(finding, context, copy.path.calls);
   return finding;
 }
 
 void judge(CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Transfer*> uses) {
-  const Site call = copy.trace.site;
+  const Site call = copy.path.site;
   const llvm::SmallVector<Buffer, 2> buffers = buffersOf(copy);
   const std::string name = calleeName(context, call);
   for (const Buffer& buffer : buffers) {
     if (!buffer.end->room || !exceeds(*copy.bytes, *buffer.end->room)) continue;
-    const std::string amounts = copy.bytes->symbol == undefined
+    const std::string amounts = copy.bytes->symbol == 0
                                     ? text("{0} bytes, but its {1} has only {2}", copy.bytes->constant,
                                            buffer.role, std::max<int64_t>(0, buffer.end->room->constant))
                                     : text("more bytes than its {0} has", buffer.role);
@@ -147,7 +147,7 @@ void judge(CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Tra
     return context.report(std::move(finding));
   }
   const llvm::ArrayRef<Argument> arguments = call.function().argumentsOf(call.get());
-  if (copy.api->bytes >= std::ssize(arguments) || !arguments[copy.api->bytes].isSizeOfPointer) return;
+  if (copy.model->bytes >= std::ssize(arguments) || !arguments[copy.model->bytes].isSizeOfPointer) return;
   // Copying one pointer, or one 8-byte number, takes just that size.
   if (llvm::any_of(buffers, [&](const Buffer& each) {
         return each.end->room == copy.bytes || (each.elementSize == 8 && !each.end->room);
@@ -194,4 +194,4 @@ the number of elements that were allocated and no `sizeof` went into it, so copy
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

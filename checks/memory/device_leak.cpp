@@ -1,20 +1,20 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 void run(CheckContext& context) {
   for (const Leak& leak : eventsOf(context).leaks) {
     // The allocation belongs to the function that loses it, not to a wrapper that it calls.
-    llvm::SmallVector<Site> chain{leak.trace.site};
-    llvm::append_range(chain, leak.trace.calls);
+    llvm::SmallVector<Site> chain{leak.path.site};
+    llvm::append_range(chain, leak.path.calls);
     const auto* owner = llvm::find_if(chain, [&](Site site) { return site.routine == leak.lost.routine; });
     if (owner == chain.end()) continue;
     Finding finding =
         findingAt(*owner, Severity::Warning,
                   text("{0} made here is never released on some path, so it leaks", familyName(leak.family)),
                   "release it on every path, or hand it to an owner such as std::unique_ptr with a deleter");
-    if (owner != chain.begin()) addNote(finding, leak.trace.site.location(), "it is made by this call");
+    if (owner != chain.begin()) addNote(finding, leak.path.site.location(), "it is made by this call");
     const OpKind kind = leak.lost.get().kind;
     const bool leaves = kind == OpKind::Return || kind == OpKind::Abort;
     if (leaves)
@@ -64,4 +64,4 @@ carries on.
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

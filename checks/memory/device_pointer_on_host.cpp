@@ -1,12 +1,12 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 void run(CheckContext& context) {
   for (const Access& access : eventsOf(context).accesses) {
     if (access.actor != Access::Host || access.memory.space != Space::Device) continue;
-    const Site site = access.trace.site;
+    const Site site = access.path.site;
     const std::string actor =
         site.get().kind == OpKind::Call ? text("'{0}'", calleeName(context, site)) : "host code";
     context.report(
@@ -46,4 +46,4 @@ It also finds `cudaMalloc(&remote->member, n)`, where `remote` is on the device.
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -1,15 +1,15 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 bool isPassedAsSymbol(const CheckContext& context, const Access& access) {
-  const Target target = context.analyses.program().target(access.trace.site);
+  const Target target = context.analyses.program().target(access.path.site);
   // Functions outside the table, such as cudaGetSymbolSize, may well expect a symbol.
-  if (!target.api) return target.callee && isRuntimeName(target.callee->name);
-  return (target.api->special == ApiFunction::Special::ToSymbol &&
-          access.argument == target.api->destination) ||
-         (target.api->special == ApiFunction::Special::FromSymbol && access.argument == target.api->source);
+  if (effectOf(target.model) == Effect::None) return target.callee && isRuntimeName(target.callee->name);
+  return (target.model->special == Model::Special::ToSymbol &&
+          access.argument == target.model->destination) ||
+         (target.model->special == Model::Special::FromSymbol && access.argument == target.model->source);
 }
 
 void run(CheckContext& context) {
@@ -19,7 +19,7 @@ void run(CheckContext& context) {
       continue;
     const std::string name = sourceText(context, access.memory.name);
     if (access.actor == Access::Host) {
-      if (access.trace.site.function().side != Side::Host) continue;
+      if (access.path.site.function().side != Side::Host) continue;
       Finding finding = accessFinding(
           context, access,
           text("host code {0} its own stand-in for device variable '{1}', which the GPU never sees",
@@ -29,7 +29,7 @@ void run(CheckContext& context) {
       context.report(std::move(finding));
       continue;
     }
-    if (access.actor == Access::Api && access.argument == ApiFunction::absent) {
+    if (access.actor == Access::Api && access.argument == Model::absent) {
       context.report(accessFinding(
           context, access,
           text("a pointer to '{0}' is passed where the symbol itself is expected, so the call fails", name),
@@ -75,4 +75,4 @@ Reading or assigning the variable in host code is a warning: it works on the sta
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

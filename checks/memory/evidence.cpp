@@ -2,7 +2,7 @@
 
 #include "engine/support/sources.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 
 std::string spaceName(Space space) {
   switch (space) {
@@ -30,7 +30,7 @@ std::string quoteArgument(const CheckContext& context, Site call, int argument, 
                                                               : text("'{0}'", sourceText(context, location));
 }
 
-void addOriginNote(Finding& finding, const CheckContext& context, const Memory& memory,
+void addOriginNote(Finding& finding, const CheckContext& context, const Pointee& memory,
                    const std::string& subject) {
   if (!memory.name.file.empty()) {
     const char* kind = memory.isArray ? "a host array" : "a host variable";
@@ -56,12 +56,12 @@ void addOriginNote(Finding& finding, const CheckContext& context, const Memory& 
 
 Finding accessFinding(const CheckContext& context, const Access& access, std::string message,
                       std::string help) {
-  const Site site = access.trace.site;
+  const Site site = access.path.site;
   Finding finding = findingAt(site, Severity::Error, std::move(message), std::move(help));
-  if (access.argument != ApiFunction::absent) finding.highlight = argumentLocation(site, access.argument);
+  if (access.argument != Model::absent) finding.highlight = argumentLocation(site, access.argument);
   addOriginNote(finding, context, access.memory, "it");
   if (access.memory.freed) addNote(finding, access.memory.freed.location(), "it is freed here");
-  addCallNotes(finding, context, access.trace.calls);
+  addCallNotes(finding, context, access.path.calls);
   if (access.inKernel)
     addNote(finding, access.inKernel.location(),
             text("the kernel {0} it here", access.writes ? "writes" : "reads"));
@@ -92,4 +92,4 @@ std::optional<Fix> swapArguments(const CheckContext& context, Site call,
   return fix;
 }
 
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

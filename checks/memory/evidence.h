@@ -3,14 +3,15 @@
 // What the memory checks share in wording their findings and fixes.
 
 #include "checks/wording.h"
-#include "engine/analysis/host/memory_flow.h"
+#include "engine/analysis/host/host_runs.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 #include <map>
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 
-inline const Events& eventsOf(CheckContext& context) { return context.analyses.get<MemoryFlow>(); }
+inline const Events& eventsOf(CheckContext& context) { return context.analyses.get<HostRuns>(); }
 
 /// "device memory", "pinned host memory" and so on.
 std::string spaceName(Space space);
@@ -19,7 +20,7 @@ std::string familyName(Family family);
 /// An argument's text in quotes, or `otherwise` if it has none.
 std::string quoteArgument(const CheckContext& context, Site call, int argument, const char* otherwise);
 /// Notes where the memory that `subject` names comes from.
-void addOriginNote(Finding& finding, const CheckContext& context, const Memory& memory,
+void addOriginNote(Finding& finding, const CheckContext& context, const Pointee& memory,
                    const std::string& subject);
 /// The finding for `access`, with its trace from the origin.
 Finding accessFinding(const CheckContext& context, const Access& access, std::string message,
@@ -36,8 +37,8 @@ template <class Event>
 std::map<Location, std::vector<const Event*>> byPlace(const std::vector<Event>& events) {
   std::map<Location, std::vector<const Event*>> places;
   for (const Event& event : events)
-    if (event.trace.site.routine->isReported) places[event.trace.site.location()].push_back(&event);
+    if (event.path.site.routine->isReported) places[event.path.site.location()].push_back(&event);
   return places;
 }
 
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -1,6 +1,6 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 void run(CheckContext& context) {
@@ -10,7 +10,7 @@ void run(CheckContext& context) {
     context.report(accessFinding(
         context, access,
         text("'{0}' is given a pointer to pageable host memory, so the kernel stops with an illegal address",
-             calleeName(context, access.trace.site)),
+             calleeName(context, access.path.site)),
         "copy the data to memory from cudaMalloc and pass that, or allocate it with cudaMallocManaged"));
   }
 }
@@ -55,4 +55,4 @@ On systems whose GPUs can use pageable memory (`pageableMemoryAccess` is 1, as w
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -1,5 +1,7 @@
 #include "checks/memory/evidence.h"
 
+#include "engine/analysis/device/launched_kernel.h"
+#include "engine/analysis/host/call_summaries.h"
 #include "engine/analysis/lost_code.h"
 #include "engine/toolchain/build.h"
 #include "engine/toolchain/limits.h"
@@ -7,7 +9,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 constexpr std::array<const char*, 3> axisNames{"x", "y", "z"};
@@ -36,6 +38,12 @@ std::vector<Limits> limitsFor(const Build& build) {
   return all;
 }
 
+using Shape = std::array<Range, 3>;
+
+Shape rangesOf(const Launch& launch, const std::array<TermId, 3>& sizes) {
+  return {launch.rangeOf(sizes[0]), launch.rangeOf(sizes[1]), launch.rangeOf(sizes[2])};
+}
+
 /// The least number of threads or blocks that a shape can have.
 int64_t leastSize(const std::array<Range, 3>& shape) {
   uint64_t size = 1;
@@ -45,10 +53,12 @@ int64_t leastSize(const std::array<Range, 3>& shape) {
 }
 
 std::optional<Fault> shapeFault(const Launch& launch, const Limits& limits) {
-  const int64_t threads = leastSize(launch.block);
+  const Shape grid = rangesOf(launch, launch.grid);
+  const Shape block = rangesOf(launch, launch.block);
+  const int64_t threads = leastSize(block);
   const bool gridFitsBlock =
-      llvm::all_of(launch.grid, [](const Range& axis) { return axis.isExact() && axis.low > 0; }) &&
-      leastSize(launch.grid) <= limits.of.threadsPerBlock && leastSize(launch.grid) % 32 == 0;
+      llvm::all_of(grid, [](const Range& axis) { return axis.isExact() && axis.low > 0; }) &&
+      leastSize(grid) <= limits.of.threadsPerBlock && leastSize(grid) % 32 == 0;
   if (threads > limits.of.threadsPerBlock)
     return Fault{.message = text("has {0} threads in a block, over the limit of {1}{2}", threads,
                                  limits.of.threadsPerBlock, limits.where),
@@ -58,8 +68,8 @@ std::optional<Fault> shapeFault(const Launch& launch, const Limits& limits) {
                  .part = BlockArgument,
                  .suggestsSwap = gridFitsBlock};
   for (const auto& [part, name, shape, most] :
-       {std::tuple(GridArgument, "grid", &launch.grid, &limits.of.grid),
-        std::tuple(BlockArgument, "block", &launch.block, &limits.of.block)}) {
+       {std::tuple(GridArgument, "grid", &grid, &limits.of.grid),
+        std::tuple(BlockArgument, "block", &block, &limits.of.block)}) {
     for (const auto [axis, size, limit] : llvm::zip(axisNames, *shape, *most)) {
       if (size.high <= 0)
         return Fault{.message = text("has a {0} whose {1} dimension is {2}", name, axis,
@@ -92,10 +102,10 @@ struct OptIns {
     const Program& program = analyses.program();
     for (const Routine& routine : program.routines())
       forEachOp(routine, [&](Site site, const Op& op) {
-        const ApiFunction* api = op.kind == OpKind::Call ? program.target(site).api : nullptr;
-        if (api && api->effect == Effect::SetKernelAttribute) calls[&op].site = site;
+        const Model* model = program.modelAt(site);
+        if (model && model->effect == Effect::SetKernelAttribute) calls[&op].site = site;
       });
-    for (const auto& [site, kernel] : analyses.get<MemoryFlow>().kernelAttributes)
+    for (const auto& [site, kernel] : analyses.get<HostRuns>().kernelAttributes)
       if (calls.contains(&site.get())) calls[&site.get()].kernels.insert(kernel);
   }
 
@@ -104,7 +114,7 @@ struct OptIns {
 
 /// Whether any cudaFuncSetAttribute in the launch's program can be about its kernel.
 bool mayHaveOptedIn(CheckContext& context, const Launch& launch) {
-  const Routine& launcher = *launch.trace.site.routine;
+  const Routine& launcher = *launch.path.site.routine;
   const auto mayCover = [&](const OptIns::Call& call) {
     const Routine& routine = *call.site.routine;
     if (!context.analyses.program().canLink(*launcher.unit, *routine.unit)) return false;
@@ -123,7 +133,7 @@ bool mayHaveOptedIn(CheckContext& context, const Launch& launch) {
 }
 
 std::optional<Fault> sharedFault(CheckContext& context, const Launch& launch, const Limits& limits) {
-  const int64_t bytes = launch.sharedBytes.low;
+  const int64_t bytes = launch.rangeOf(launch.sharedBytes).low;
   if (bytes > limits.of.sharedBytesOptIn)
     return Fault{.message = text("asks for {0} bytes of shared memory, over the limit of {1}{2}", bytes,
                                  limits.of.sharedBytesOptIn, limits.where),
@@ -141,7 +151,7 @@ std::optional<Fault> sharedFault(CheckContext& context, const Launch& launch, co
 
 void report(CheckContext& context, const Launch& launch, const Fault& fault,
             llvm::function_ref<void(Finding&)> addEvidence) {
-  const Site site = launch.trace.site;
+  const Site site = launch.path.site;
   const bool isChevrons = site.get().kind == OpKind::Launch;
   Finding finding =
       findingAt(site, fault.severity,
@@ -150,7 +160,7 @@ void report(CheckContext& context, const Launch& launch, const Fault& fault,
                 fault.help);
   if (isChevrons && fault.part >= 0) finding.highlight = argumentLocation(site, fault.part);
   addEvidence(finding);
-  addCallNotes(finding, context, launch.trace.calls);
+  addCallNotes(finding, context, launch.path.calls);
   if (fault.suggestsSwap && isChevrons) {
     if (std::optional<Fix> fix =
             swapArguments(context, site, {{GridArgument, BlockArgument}}, "swap the grid and the block")) {
@@ -162,6 +172,100 @@ void report(CheckContext& context, const Launch& launch, const Fault& fault,
   context.report(std::move(finding));
 }
 
+bool judgeMissingShared(CheckContext& context, const Launch& launch) {
+  if (launch.rangeOf(launch.sharedBytes).high != 0 ||
+      !context.analyses.get<CallSummaries>()
+           .of(context.analyses.program().asDeviceSees(launch.definition))
+           .usesDynamicShared)
+    return false;
+  device::LaunchedKernel kernel(context.analyses, launch);
+  for (const device::Event& access : kernel.trace.accesses) {
+    const Term base = kernel.trace.terms[kernel.trace.baseOf(access.address)];
+    if (base.kind != TermKind::Variable || !base.has(PointsToShared) ||
+        kernel.trace.shared[base.number].bytes != 0 ||
+        !kernel.terms.predicates.overlap(launch.reach, kernel.condition(access.reach)))
+      continue;
+    report(
+        context, launch,
+        {.message =
+             "gives no size for the kernel's extern __shared__ memory, so it stops with an illegal address",
+         .help = "pass the size in bytes as the launch's third parameter"},
+        [&](Finding& finding) { addNote(finding, access.site.location(), "the kernel uses it here"); });
+    return true;
+  }
+  return false;
+}
+
+bool judgeLastThread(CheckContext& context, const Launch& launch) {
+  Terms& terms = launch.values->terms;
+  Witness last;
+  int64_t threads = 1;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    for (const auto& [variable, size] : {std::pair(BuiltinVariable::ThreadIdx, launch.block[axis]),
+                                         {BuiltinVariable::BlockIdx, launch.grid[axis]}}) {
+      const int64_t count = terms.constantOf(size).value_or(0);
+      if (count <= 0 || llvm::MulOverflow(threads, count, threads) != 0) return false;
+      last.values[terms.builtin(variable, axis)] = count - 1;
+    }
+  }
+  device::LaunchedKernel kernel(context.analyses, launch);
+  int64_t lastElement = -1;
+  for (const device::Event& access : kernel.trace.accesses) {
+    const std::optional<device::Extent> extent = kernel.extentOf(access);
+    if (access.loop != none || access.bytes == 0 || (extent && extent->variable) ||
+        !last.meets(terms, kernel.condition(access.reach)))
+      continue;
+    bool isExact = true;
+    const std::optional<int64_t> offset =
+        last.evaluate(terms, terms.bytesFromRoot(kernel.term(access.address), isExact));
+    lastElement = offset ? std::max(lastElement, *offset / access.bytes) : INT32_MAX;
+    const std::optional<int64_t> bytes = extent ? terms.constantOf(extent->bytes) : std::nullopt;
+    if (!offset || bytes <= 0 || *offset <= *bytes - access.bytes) continue;
+    report(context, launch,
+           {.message = text("has threads that reach byte {0} of a buffer of {1} bytes",
+                            *offset + access.bytes, *bytes),
+            .help = "pass the number of elements and test the index against it in the kernel"},
+           [&](Finding& finding) {
+             addOriginNote(finding, context, extent->memory, "the buffer");
+             addNote(finding, access.site.location(), "the last thread goes past its end here");
+           });
+    return true;
+  }
+  if (!kernel.trace.loops.empty() || launch.isInLoop || lastElement + 1 != threads) return false;
+  for (const device::TracedBranch& branch : kernel.trace.branches) {
+    Term test = kernel.trace.terms[branch.condition];
+    if (test.kind == TermKind::Not) test = kernel.trace.terms[test.a];
+    if (test.operation != Operator::Less) continue;
+    const std::optional<int64_t> elements = terms.constantOf(kernel.term(test.b));
+    if (kernel.trace.terms.constantOf(test.b) || elements <= threads ||
+        last.evaluate(terms, kernel.term(test.a)) != threads - 1)
+      continue;
+    report(
+        context, launch,
+        {.message = text("has {0} {1} for {2} elements, so the rest are never processed", threads,
+                         threads == 1 ? "thread" : "threads", *elements),
+         .help = "launch (elements + threads - 1) / threads blocks, or loop over the elements in the kernel",
+         .severity = Severity::Warning},
+        [&](Finding& finding) {
+          addNote(finding, branch.site.location(), "each thread handles one element");
+        });
+    return true;
+  }
+  return false;
+}
+
+/// The block is a number of elements divided by the grid, rounded up.
+bool blockLooksLikeGrid(const Launch& launch) {
+  const Terms& terms = launch.values->terms;
+  Term threads = terms[launch.block[0]];
+  while (threads.kind == TermKind::Convert) threads = terms[threads.a];
+  if (threads.kind != TermKind::Binary || threads.operation != Operator::Divide) return false;
+  const std::optional<int64_t> divisor = terms.constantOf(threads.b);
+  const std::optional<Linear> dividend = linearOf(terms, threads.a);
+  return divisor && dividend && divisor == terms.constantOf(launch.grid[0]) && *divisor % 32 == 0 &&
+         dividend->constant == *divisor - 1;
+}
+
 void judge(CheckContext& context, const Launch& launch, llvm::ArrayRef<Limits> targets) {
   for (const Limits& limits : targets) {
     std::optional<Fault> fault = shapeFault(launch, limits);
@@ -170,35 +274,8 @@ void judge(CheckContext& context, const Launch& launch, llvm::ArrayRef<Limits> t
     fault->message += ", so it is refused";
     return report(context, launch, *fault, [](Finding&) {});
   }
-  if (launch.usesMissingShared)
-    return report(
-        context, launch,
-        {.message =
-             "gives no size for the kernel's extern __shared__ memory, so it stops with an illegal address",
-         .help = "pass the size in bytes as the launch's third parameter"},
-        [&](Finding& finding) {
-          addNote(finding, launch.usesMissingShared.location(), "the kernel uses it here");
-        });
-  if (const auto& overrun = launch.overrun)
-    return report(context, launch,
-                  {.message = text("has threads that reach byte {0} of a buffer of {1} bytes", overrun->end,
-                                   overrun->bytes),
-                   .help = "pass the number of elements and test the index against it in the kernel"},
-                  [&](Finding& finding) {
-                    addOriginNote(finding, context, overrun->memory, "the buffer");
-                    addNote(finding, overrun->access.location(), "the last thread goes past its end here");
-                  });
-  if (const auto& shortfall = launch.shortfall)
-    return report(
-        context, launch,
-        {.message = text("has {0} {1} for {2} elements, so the rest are never processed", shortfall->threads,
-                         shortfall->threads == 1 ? "thread" : "threads", shortfall->elements),
-         .help = "launch (elements + threads - 1) / threads blocks, or loop over the elements in the kernel",
-         .severity = Severity::Warning},
-        [&](Finding& finding) {
-          addNote(finding, shortfall->guard.location(), "each thread handles one element");
-        });
-  if (launch.blockLooksLikeGrid)
+  if (launch.definition && (judgeMissingShared(context, launch) || judgeLastThread(context, launch))) return;
+  if (blockLooksLikeGrid(launch))
     report(
         context, launch,
         {.message = "has its grid and block swapped, so it is refused once the block grows past 1024 threads",
@@ -211,7 +288,7 @@ void judge(CheckContext& context, const Launch& launch, llvm::ArrayRef<Limits> t
 void run(CheckContext& context) {
   const std::vector<Limits> targets = limitsFor(context.build);
   for (const Launch& launch : eventsOf(context).launches)
-    if (launch.trace.site.routine->isReported) judge(context, launch, targets);
+    if (launch.path.site.routine->isReported) judge(context, launch, targets);
 }
 
 const RegisterCheck registration({
@@ -264,4 +341,4 @@ Limits are those of the target GPUs (`--gpu`). With none, they are the widest of
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -2,16 +2,16 @@
 
 #include <set>
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
-using Special = ApiFunction::Special;
+using Special = Model::Special;
 
 /// The two ends of a copy, source first.
 using Direction = std::pair<Claim, Claim>;
 
 bool isFixedToDevice(const Transfer& copy, const End& end) {
-  const Special special = copy.api->special;
+  const Special special = copy.model->special;
   return &end == &copy.destination ? special == Special::ToSymbol || special == Special::ToArray
                                    : special == Special::FromSymbol || special == Special::FromArray;
 }
@@ -26,8 +26,8 @@ Claim sideOf(const Transfer& copy, const End& end) {
 bool isWrong(const Transfer& copy, const End& end) {
   const Claim side = sideOf(copy, end);
   // The driver takes pinned memory's address as a device pointer.
-  if (end.memory.isOnHost && end.memory.space != Space::Pageable && copy.api->kind == ApiFunction::absent &&
-      copy.api->effect != Effect::CopyByParameters)
+  if (end.memory.isOnHost && end.memory.space != Space::Pageable && copy.model->kind == Model::absent &&
+      copy.model->effect != Effect::CopyByParameters)
     return false;
   return side != Claim::Any && end.claim != Claim::Any && side != end.claim;
 }
@@ -53,22 +53,22 @@ std::optional<bool> operandsAreInOrder(const Transfer& copy) {
 }
 
 std::optional<Fix> changeKind(const CheckContext& context, const Transfer& copy, Direction direction) {
-  const Site call = copy.trace.site;
-  if (copy.api->kind == ApiFunction::absent || !isEditable(call)) return std::nullopt;
-  const Location kind = argumentLocation(call, copy.api->kind);
+  const Site call = copy.path.site;
+  if (copy.model->kind == Model::absent || !isEditable(call)) return std::nullopt;
+  const Location kind = argumentLocation(call, copy.model->kind);
   if (sourceText(context, kind) != kindName(copy.source.claim, copy.destination.claim)) return std::nullopt;
   const std::string name = kindName(direction.first, direction.second).str();
   return Fix{.title = "use " + name, .edits = {{.location = kind, .replacement = name}}};
 }
 
 std::optional<Fix> swapEnds(const CheckContext& context, const Transfer& copy) {
-  const ApiFunction& api = *copy.api;
-  if (api.effect != Effect::Copy || api.special != Special::None || api.kind == ApiFunction::absent)
+  const Model& model = *copy.model;
+  if (model.effect != Effect::Copy || model.special != Special::None || model.kind == Model::absent)
     return std::nullopt;
-  llvm::SmallVector<std::pair<int, int>, 2> pairs{{api.destination, api.source}};
+  llvm::SmallVector<std::pair<int, int>, 2> pairs{{model.destination, model.source}};
   // Each pointer of a 2D copy has its pitch beside it.
-  if (api.source - api.destination == 2) pairs.emplace_back(api.destination + 1, api.source + 1);
-  return swapArguments(context, copy.trace.site, pairs, "swap the destination and the source");
+  if (model.source - model.destination == 2) pairs.emplace_back(model.destination + 1, model.source + 1);
+  return swapArguments(context, copy.path.site, pairs, "swap the destination and the source");
 }
 
 /// A wrong kind and swapped operands look alike, and the wrong repair destroys data.
@@ -92,14 +92,14 @@ void addRepairs(Finding& finding, const CheckContext& context, const Transfer& c
   std::set<bool> orders;
   for (const Transfer* use : uses)
     if (const std::optional<bool> inOrder = operandsAreInOrder(*use)) orders.insert(*inOrder);
-  const bool canSwap = isReversed && copy.api->special == Special::None;
+  const bool canSwap = isReversed && copy.model->special == Special::None;
   const bool kindIsWrong = !canSwap || orders != std::set{false};
   const bool endsAreWrong = canSwap && orders != std::set{true};
   // Where the call works as it is, naming the true kind changes nothing.
   const bool isCertain = isKnown && kindIsWrong != endsAreWrong && (isReversed || !fails(copy));
 
-  const bool hasKind = copy.api->kind != ApiFunction::absent ||
-                       (copy.api->effect == Effect::CopyByParameters && copy.api->to == Claim::Any);
+  const bool hasKind = copy.model->kind != Model::absent ||
+                       (copy.model->effect == Effect::CopyByParameters && copy.model->to == Claim::Any);
   std::string advice =
       hasKind ? "use " + kindName(actual.first, actual.second).str() : "use the copy that matches these ends";
   if (endsAreWrong)
@@ -116,10 +116,10 @@ void addRepairs(Finding& finding, const CheckContext& context, const Transfer& c
 }
 
 Finding describe(const CheckContext& context, const Transfer& copy, llvm::ArrayRef<const Transfer*> uses) {
-  const Site site = copy.trace.site;
+  const Site site = copy.path.site;
   const auto word = [](Claim claim) { return claim == Claim::Host ? "host" : "device"; };
   Finding finding = findingAt(site, fails(copy) ? Severity::Error : Severity::Warning, "");
-  if (copy.api->kind != ApiFunction::absent) finding.highlight = argumentLocation(site, copy.api->kind);
+  if (copy.model->kind != Model::absent) finding.highlight = argumentLocation(site, copy.model->kind);
   std::string facts;
   for (const auto& [end, role] :
        {std::pair(&copy.source, "source"), std::pair(&copy.destination, "destination")}) {
@@ -133,7 +133,7 @@ Finding describe(const CheckContext& context, const Transfer& copy, llvm::ArrayR
   finding.message = namesBoth ? text("copy is marked {0}-to-{1}, but {2}", word(copy.source.claim),
                                      word(copy.destination.claim), facts)
                               : "copy is marked with the wrong memory type: " + facts;
-  addCallNotes(finding, context, copy.trace.calls);
+  addCallNotes(finding, context, copy.path.calls);
   addRepairs(finding, context, copy, uses);
   return finding;
 }
@@ -181,4 +181,4 @@ next. Otherwise both are offered and neither is applied.
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

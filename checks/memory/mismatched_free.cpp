@@ -1,6 +1,6 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 bool isCuda(Family family) { return family == Family::Device || family == Family::Pinned; }
@@ -13,7 +13,7 @@ bool isMismatched(const Deallocation& event) {
 }
 
 /// Empty if it must not be freed at all.
-std::string properFree(const CheckContext& context, const Memory& memory) {
+std::string properFree(const CheckContext& context, const Pointee& memory) {
   const bool isDriver =
       memory.origin.get().kind == OpKind::Call && calleeName(context, memory.origin).starts_with("cuMem");
   switch (memory.family) {
@@ -26,7 +26,7 @@ std::string properFree(const CheckContext& context, const Memory& memory) {
 }
 
 std::optional<Fix> rename(const CheckContext& context, const Deallocation& event, const std::string& proper) {
-  const Site call = event.trace.site;
+  const Site call = event.path.site;
   if (!isEditable(call) || call.get().operandCount != 2 || !(proper == "free" || isRuntimeName(proper)))
     return std::nullopt;
   const std::string written = sourceText(context, call.location());
@@ -46,7 +46,7 @@ void run(CheckContext& context) {
   for (const auto& [place, uses] : byPlace(eventsOf(context).deallocations)) {
     for (const Deallocation* event : uses) {
       if (!isMismatched(*event)) continue;
-      const Site site = event->trace.site;
+      const Site site = event->path.site;
       const std::string proper = properFree(context, event->memory);
       const bool isDelete = site.get().kind == OpKind::Delete;
       std::string freer = text("'{0}'", isDelete ? "delete" : calleeName(context, site));
@@ -58,7 +58,7 @@ void run(CheckContext& context) {
           proper.empty() ? "this memory was not allocated by a call, so remove this one"
                          : "free it with " + proper);
       addOriginNote(finding, context, event->memory, "it");
-      addCallNotes(finding, context, event->trace.calls);
+      addCallNotes(finding, context, event->path.calls);
       const auto agrees = [&](const Deallocation* use) { return use->memory.family == event->memory.family; };
       if (std::optional<Fix> fix = rename(context, *event, proper); fix && llvm::all_of(uses, agrees))
         finding.fixes.push_back(std::move(*fix));
@@ -101,4 +101,4 @@ cudaError_t probe() {
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -1,6 +1,6 @@
 #include "checks/memory/evidence.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 bool isHandle(Family family) { return family == Family::Stream || family == Family::Event; }
@@ -9,7 +9,7 @@ void run(CheckContext& context) {
   const Events& events = eventsOf(context);
   for (const Access& access : events.accesses) {
     if (!access.memory.freed) continue;
-    const Site site = access.trace.site;
+    const Site site = access.path.site;
     const std::string actor = access.actor == Access::Host && site.get().kind != OpKind::Call
                                   ? "host code"
                                   : text("'{0}'", calleeName(context, site));
@@ -24,7 +24,7 @@ void run(CheckContext& context) {
     // Plain host memory is other tools' business.
     if (!event.memory.freed || event.family == Family::Malloc || event.family == Family::New) continue;
     Finding finding =
-        accessFinding(context, {.trace = event.trace, .memory = event.memory},
+        accessFinding(context, {.path = event.path, .memory = event.memory},
                       text("{0} is released a second time, so the call fails or releases another's",
                            familyName(event.family)),
                       "release it once; a class that owns it must not be copied member by member");
@@ -61,4 +61,4 @@ destructor of a class that was copied by value.
 });
 
 } // namespace
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -1,15 +1,16 @@
 #include "checks/wording.h"
+#include "engine/analysis/core/summaries.h"
 #include "engine/analysis/lost_code.h"
 #include "engine/analysis/tensor_code.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/sources.h"
 #include "engine/support/text.h"
 
 namespace cuda_tidy {
 namespace {
 
-constexpr int deepestCaller = 8;
+constexpr size_t deepestCaller = 8;
 
 /// Work that goes to the default stream because nothing says otherwise.
 struct Omission {
@@ -17,17 +18,17 @@ struct Omission {
   std::optional<size_t> argument;
 };
 
-bool copiesWithinDevice(Site call, const ApiFunction& api) {
-  if (api.effect != Effect::Copy || api.kind == ApiFunction::absent ||
-      api.kind + 1 >= call.get().operandCount)
+bool copiesWithinDevice(Site call, const Model& model) {
+  if (model.effect != Effect::Copy || model.kind == Model::absent ||
+      model.kind + 1 >= call.get().operandCount)
     return false;
-  const Op& kind = call.function().operand(call.get(), api.kind + 1);
+  const Op& kind = call.function().operand(call.get(), model.kind + 1);
   return kind.kind == OpKind::Constant &&
          claimsOfKind(kind.number) == std::pair(Claim::Device, Claim::Device);
 }
 
 bool usesParameter(Analyses& analyses, const Routine& routine, size_t index) {
-  return index < routine.function->parameterCount && !analyses.of<Uses>(routine).loadsOf(index).empty();
+  return index < routine.function->parameterCount && !analyses.of<Uses>(routine).usersOf(index).empty();
 }
 
 std::optional<Omission> omissionAt(Analyses& analyses, Site site) {
@@ -38,11 +39,11 @@ std::optional<Omission> omissionAt(Analyses& analyses, Site site) {
     return arguments[StreamArgument].isDefault ? std::optional(Omission{size_t{StreamArgument}})
                                                : std::nullopt;
   const Target target = analyses.program().target(site);
-  if (const ApiFunction* api = target.api) {
+  if (const Model* model = target.model; model && model->hasHostEffect()) {
     // These return before the device is done, and have no way to name a stream.
-    if (api->stream == ApiFunction::absent && (api->effect == Effect::Fill || copiesWithinDevice(site, *api)))
+    if (model->stream == Model::absent && (model->effect == Effect::Fill || copiesWithinDevice(site, *model)))
       return Omission();
-    if (!api->isAsync) return std::nullopt;
+    if (!model->has(Attribute::Async)) return std::nullopt;
   }
   // A library's constructor or setter only keeps the stream.
   if (target.callee && target.callee->isMethod && !target.routine) return std::nullopt;
@@ -63,13 +64,17 @@ struct Intent {
   /// The calls from there, innermost first.
   llvm::SmallVector<Site, 2> calls;
   bool isInLambda = false;
+
+  bool operator==(const Intent&) const = default;
 };
 
 class IntentFinder {
 public:
-  explicit IntentFinder(Analyses& analyses) : analyses_(analyses), tensors_(analyses.get<TensorCode>()) {}
+  explicit IntentFinder(Analyses& analyses)
+      : analyses_(analyses), tensors_(analyses.get<TensorCode>()),
+        ofCallers_([this](const Routine* routine) { return sharedByCallers(*routine); }) {}
 
-  std::optional<Intent> at(Site work, int depth = 0) {
+  std::optional<Intent> at(Site work, size_t depth = 0) {
     const Routine& routine = *work.routine;
     // Lost code may order the work, or call the function without a stream.
     if (routine.function->hasLostCode || (depth != 0 && analyses_.get<LostCode>().liesBelow(routine)))
@@ -90,22 +95,21 @@ public:
     } else if (tensors_.tensorUse(routine)) {
       return Intent{.holder = &routine};
     } else {
-      if (!analyses_.get<LostCode>().mayCall(routine)) intent = ofCallers(routine, depth);
+      if (!analyses_.get<LostCode>().mayCall(routine)) intent = ofCallers_.of(&routine);
     }
     return intent && intent->parameter != none && ordersWorkItself(routine) ? std::nullopt : intent;
   }
 
 private:
-  std::optional<Intent> ofCallers(const Routine& routine, int depth) {
-    if (const auto [known, isNew] = ofCallers_.try_emplace(&routine); !isNew) return known->second;
+  std::optional<Intent> sharedByCallers(const Routine& routine) {
     std::optional<Intent> intent;
     for (const Site call : routine.callers) {
       // A helper that is also used without a stream may be meant for the default one.
-      intent = at(call, depth + 1);
-      if (!intent) break;
+      intent = at(call, 1);
+      if (!intent || intent->calls.size() > deepestCaller) return std::nullopt;
       intent->calls.insert(intent->calls.begin(), call);
     }
-    return ofCallers_[&routine] = intent;
+    return intent;
   }
 
   /// As in `if (stream) k<<<g, b, 0, stream>>>(); else k<<<g, b>>>();`.
@@ -118,7 +122,7 @@ private:
               function
                   .ops[testedValue(function, function.operandsOf(function.terminator(guard.branch)).front())
                            .value];
-          return accessedVariable(function, tested) == stream;
+          return variableOf(function, tested) == stream;
         });
   }
 
@@ -126,19 +130,20 @@ private:
   [[nodiscard]] bool ordersWorkItself(const Routine& routine) const {
     bool orders = false;
     forEachOp(routine, [&](Site site, const Op& op) {
-      const ApiFunction* api = op.kind == OpKind::Call ? analyses_.program().target(site).api : nullptr;
-      if (!api) return;
-      const bool namesStream = api->stream != ApiFunction::absent && api->stream + 1 < op.operandCount &&
-                               routine.function->operand(op, api->stream + 1).kind != OpKind::Constant;
-      orders |= api->effect == Effect::OrderStreams || (api->effect == Effect::Synchronize && !namesStream) ||
-                (api->effect == Effect::Allocate && api->family == Family::Stream);
+      const Model* model = analyses_.program().modelAt(site);
+      if (!model) return;
+      const bool namesStream = model->stream != Model::absent && model->stream + 1 < op.operandCount &&
+                               routine.function->operand(op, model->stream + 1).kind != OpKind::Constant;
+      orders |= model->effect == Effect::OrderStreams ||
+                (model->effect == Effect::Synchronize && !namesStream) ||
+                (model->effect == Effect::Allocate && model->family == Family::Stream);
     });
     return orders;
   }
 
   Analyses& analyses_;
   TensorCode& tensors_;
-  llvm::DenseMap<const Routine*, std::optional<Intent>> ofCallers_;
+  Summaries<const Routine*, std::optional<Intent>> ofCallers_;
 };
 
 std::optional<Fix> passStream(const CheckContext& context, Site work, size_t position, const Intent& intent,

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "engine/analysis/partial_function.h"
+#include "engine/analysis/core/budget.h"
 #include "engine/ir/program.h"
 
 #include <memory>
-#include <set>
 #include <unordered_map>
 
 namespace cuda_tidy {
@@ -29,13 +28,7 @@ public:
     return *static_cast<const T*>(slot.get());
   }
 
-  /// Records that a budget ran out in `routine`.
-  void notePartial(const Routine& routine, const char* reason) {
-    if (routine.isReported)
-      partial.insert({routine.location(routine.function->span), routine.function->name, reason});
-  }
-
-  std::set<PartialFunction> partial;
+  PartialFunctions partial;
 
 private:
   template <class T> static uint64_t keyOf(uint32_t routine) {

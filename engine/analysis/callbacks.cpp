@@ -1,4 +1,6 @@
 #include "engine/analysis/callbacks.h"
+#include "engine/ir/control_flow.h"
+#include "engine/models/model.h"
 
 namespace cuda_tidy {
 namespace {
@@ -11,7 +13,7 @@ uint32_t variableBehind(const Function& function, const Op& value) {
   const Op* op = &value;
   while (op->kind == OpKind::Member || op->kind == OpKind::Element || op->kind == OpKind::Load)
     op = &function.operand(*op, 0);
-  return op->kind == OpKind::Local ? op->number : none;
+  return op->kind == OpKind::Local ? op->number : variableOf(function, *op);
 }
 
 /// The call that is given the function, or the closure that holds it.
@@ -19,10 +21,9 @@ Site receiverOf(Site reference) {
   const Function& function = reference.function();
   const Op& use = reference.get();
   if (use.kind == OpKind::Call) return reference;
-  if (use.kind != OpKind::Store && use.kind != OpKind::Unknown) return {};
   const uint32_t holder =
-      use.kind == OpKind::Store ? variableBehind(function, function.operand(use, 0)) : none;
-  if (use.kind == OpKind::Store && holder == none) return {};
+      variableBehind(function, use.kind == OpKind::Store ? function.operand(use, 0) : use);
+  if (holder == none && use.kind != OpKind::Unknown) return {};
   for (OpId id = reference.op; id < std::min<size_t>(function.ops.size(), reference.op + searchedOps); ++id) {
     const Op& op = function.ops[id];
     const auto isHolder = [&](OpId operand) {
@@ -45,20 +46,13 @@ CallbackUse useOfCallback(const Program& program, Site reference) {
   const Target target = receiver ? program.target(receiver) : Target();
   if (!target.callee) return CallbackUse::InProject;
   const llvm::StringRef name = target.callee->name;
-  const auto startsWithAny = [&](std::initializer_list<llvm::StringRef> prefixes) {
-    return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
-  };
-  if (startsWithAny({"pybind11::", "nanobind::", "boost::python::", "torch::Library::", "torch::class_::",
-                     "torch::CppFunction::", "torch::wrap_pybind_function", "c10::RegisterOperators::"}))
-    return CallbackUse::FromPython;
-  if (startsWithAny({"std::thread::", "std::jthread::", "std::async", "pthread_create", "thrd_create"}))
-    return CallbackUse::OnAnotherThread;
+  if (has(target.model, Attribute::CallsFromPython)) return CallbackUse::FromPython;
+  if (has(target.model, Attribute::StartsThread)) return CallbackUse::OnAnotherThread;
+  if (has(target.model, Attribute::KeepsCallback)) return CallbackUse::Later;
   if (target.routine) return CallbackUse::InProject;
   if (!target.isLibrary()) return CallbackUse::InUnseenCode;
   // An algorithm is done with its function when it returns. An object may keep it.
-  const bool isAlgorithm =
-      !target.callee->isMethod && name.contains("::") &&
-      !startsWithAny({"std::atexit", "std::at_quick_exit", "std::set_terminate", "std::signal", "std::bind"});
+  const bool isAlgorithm = !target.callee->isMethod && name.contains("::");
   const bool makes = reference.get().kind == OpKind::Unknown && name.contains("::emplace");
   return isAlgorithm || makes ? CallbackUse::AtOnce : CallbackUse::Later;
 }

@@ -1,7 +1,7 @@
 #include "engine/edits/new_checker.h"
 
 #include "engine/edits/editable_file.h"
-#include "engine/models/api.h"
+#include "engine/models/statuses.h"
 #include "engine/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>

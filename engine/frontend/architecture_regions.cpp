@@ -1,7 +1,7 @@
 #include "engine/frontend/architecture_regions.h"
 
 #include "engine/frontend/conditions.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/path.h"
 
 #include <clang/Lex/Preprocessor.h>

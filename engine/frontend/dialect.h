@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/models/description.h"
 #include "engine/toolchain/compile_command.h"
 
 #include <string>
@@ -27,6 +28,8 @@ struct Dialect {
   std::array<int, 3> gccVersion{};
   /// The names of those of the project's headers that hide a header of the system or the toolkit.
   std::vector<std::string> shadowingHeaders;
+  /// The classes that the settings describe.
+  std::vector<Description> types;
 };
 
 } // namespace cuda_tidy

@@ -1,6 +1,6 @@
 #include "engine/frontend/errors.h"
 
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 
 #include <clang/Basic/DiagnosticAST.h>
@@ -16,9 +16,9 @@ using namespace clang;
 
 void explain(unsigned id, ToolkitVersion toolkit, ParseError& error) {
   const std::string name = StringRef(error.message).split('\'').second.split('\'').first.str();
-  const ApiFunction* api = findApiFunction(name);
+  const Model* model = findModel(name);
   const bool isUndeclared = id == diag::err_undeclared_var_use || id == diag::err_no_template;
-  const int removedIn = name == "texture" || name == "surface" ? 12 : (api ? api->removedIn : 0);
+  const int removedIn = name == "texture" || name == "surface" ? 12 : (model ? model->removedIn : 0);
   if (id == diag::err_pp_file_not_found) {
     error.message = text("header '{0}' was not found", name);
     error.help = "install the header, or name its folder with --extra-arg=-IFOLDER";
@@ -27,7 +27,7 @@ void explain(unsigned id, ToolkitVersion toolkit, ParseError& error) {
     error.message = text("'{0}' was removed in CUDA {1}", name, removedIn);
     error.help = text("replace it, or lint with headers older than CUDA {0} through --cuda-path", removedIn);
     // Clang keeps a call of an unknown function, and the API table knows what this one does.
-    error.losesCode = api == nullptr;
+    error.losesCode = model == nullptr;
   } else if (id == diag::err_character_not_allowed || id == diag::err_character_not_allowed_identifier) {
     error.help = "code pasted from a web page often has typographic quotes or dashes; type them again";
   }

@@ -69,8 +69,8 @@ public:
           Attempt& attempt, Unit& unit)
       : SkippingLibraries(compiler, dialect), deferred_(compiler.getPreprocessor()),
         damage_(compiler.getASTContext(), deferred_, errors),
-        directives_(new Directives(compiler.getPreprocessor())), errors_(errors), attempt_(attempt),
-        unit_(unit) {
+        directives_(new Directives(compiler.getPreprocessor())), errors_(errors), types_(dialect.types),
+        attempt_(attempt), unit_(unit) {
     compiler.getPreprocessor().addPPCallbacks(std::unique_ptr<PPCallbacks>(directives_));
     if (dialect.language == Language::Cuda) keywords_.emplace(compiler.getPreprocessor());
     compiler.getPreprocessor().setTokenWatcher(
@@ -95,7 +95,7 @@ public:
     // Sema has left the file's scope, which instantiating a template can still need.
     sema_->TUScope = sema_->getCurScope();
     const bool wasClean = errors_.empty();
-    unit_ = lowerUnit(*sema_, {libraries, deferred_, damage_, *directives_, errors_});
+    unit_ = lowerUnit(*sema_, {libraries, deferred_, damage_, *directives_, errors_, types_});
     // A body that is parsed late sees later declarations too, which can make a name ambiguous.
     if (wasClean && !errors_.empty()) attempt_.defersBodies = false;
   }
@@ -106,6 +106,7 @@ private:
   /// The preprocessor owns it.
   Directives* directives_;
   const std::vector<ParseError>& errors_;
+  llvm::ArrayRef<Description> types_;
   Attempt& attempt_;
   Unit& unit_;
   Sema* sema_ = nullptr;

@@ -2,97 +2,107 @@
 
 namespace cuda_tidy {
 
-ControlFlow::ControlFlow(const Function& function)
-    : function_(function), predecessors_(function.blocks.size()), dominators_(function.blocks.size(), none),
-      guarded_(function.blocks.size()), loopEnds_(function.blocks.size(), none),
-      loops_(function.blocks.size(), none) {
+ControlFlow::ControlFlow(const Function& function) : function_(function), nodes_(function.blocks.size()) {
   for (const auto [id, block] : llvm::enumerate(function.blocks))
     for (const BlockId successor : block.successors)
-      if (block.isReachable && successor != none) predecessors_[successor].push_back(id);
+      if (successor != none) nodes_[successor].predecessors.push_back(id);
   findDominators();
+  numberDominatorTree();
   findLoops();
 }
 
 /// Cooper, Harvey and Kennedy's method. Source order stands in for reverse postorder.
 void ControlFlow::findDominators() {
-  dominators_[0] = 0;
-  for (BlockId block = 1; block < dominators_.size(); ++block) {
+  for (BlockId block = 1; block < nodes_.size(); ++block) {
+    Node& node = nodes_[block];
     BlockId common = none;
     // From the last, so that many jumps to one label climb the tree once between them.
-    for (BlockId other : llvm::reverse(predecessors_[block])) {
+    for (BlockId other : llvm::reverse(node.predecessors)) {
       // An edge back to a loop's header cannot change what dominates it, short of a jump into the loop.
       if (other >= block) continue;
       while (common != none && common != other)
-        (common > other ? common : other) = dominators_[std::max(common, other)];
+        (common > other ? common : other) = nodes_[std::max(common, other)].dominator;
       common = other;
     }
-    dominators_[block] = common == none ? 0 : common;
+    node.dominator = common == none ? 0 : common;
     const bool isGuarded =
-        predecessors_[block].size() == 1 && function_.terminator(dominators_[block]).kind == OpKind::Branch;
-    guarded_[block] = isGuarded ? block : guarded_[dominators_[block]];
+        node.predecessors.size() == 1 && function_.terminator(node.dominator).kind == OpKind::Branch;
+    node.guarded = isGuarded ? block : nodes_[node.dominator].guarded;
+  }
+}
+
+void ControlFlow::numberDominatorTree() {
+  for (const Node& node : llvm::reverse(llvm::drop_begin(nodes_)))
+    nodes_[node.dominator].dominated += node.dominated;
+  std::vector<uint32_t> nextChild(nodes_.size(), 1);
+  for (BlockId block = 1; block < nodes_.size(); ++block) {
+    Node& node = nodes_[block];
+    node.preorder = nodes_[node.dominator].preorder + nextChild[node.dominator];
+    nextChild[node.dominator] += node.dominated;
   }
 }
 
 void ControlFlow::findLoops() {
   std::vector<BlockId> open;
-  for (BlockId block = 0; block < loops_.size(); ++block) {
-    while (!open.empty() && loopEnds_[open.back()] < block) open.pop_back();
-    if (!predecessors_[block].empty() && predecessors_[block].back() >= block) {
+  for (BlockId block = 0; block < nodes_.size(); ++block) {
+    Node& node = nodes_[block];
+    while (!open.empty() && loopEnd(open.back()) < block) open.pop_back();
+    if (!node.predecessors.empty() && node.predecessors.back() >= block) {
       hasLoops_ = true;
+      isReducible_ &= llvm::all_of(node.predecessors,
+                                   [&](BlockId from) { return from < block || dominates(block, from); });
+      if (!open.empty()) node.outerLoop = open.back();
       open.push_back(block);
-      loopEnds_[block] = block;
+      node.loopEnd = block;
       // A goto can make loops overlap. The outer one then grows to hold the inner.
       for (const BlockId header : open)
-        loopEnds_[header] = std::max(loopEnds_[header], predecessors_[block].back());
+        nodes_[header].loopEnd = std::max(loopEnd(header), node.predecessors.back());
     }
-    if (!open.empty()) loops_[block] = open.back();
+    if (!open.empty()) node.loop = open.back();
   }
-}
-
-bool ControlFlow::dominates(BlockId dominator, BlockId block) const {
-  while (block > dominator) block = dominators_[block];
-  return block == dominator;
 }
 
 llvm::SmallVector<ControlFlow::Guard> ControlFlow::guardsOf(BlockId block, size_t limit) const {
   llvm::SmallVector<Guard> guards;
-  for (block = guarded_[block]; block != 0 && guards.size() < limit; block = guarded_[dominators_[block]]) {
-    const BlockId above = dominators_[block];
+  for (block = nodes_[block].guarded; block != 0 && guards.size() < limit;
+       block = nodes_[nodes_[block].dominator].guarded) {
+    const BlockId above = nodes_[block].dominator;
     guards.push_back({.branch = above, .holds = function_.blocks[above].successors[0] == block});
   }
   return guards;
 }
 
 Uses::Uses(const Function& function)
-    : users_(function.ops.size()), loads_(function.variables.size()), stores_(function.variables.size()) {
-  for (const Block& block : function.blocks) {
-    for (OpId id = block.begin; block.isReachable && id < block.end; ++id) {
-      const Op& op = function.ops[id];
-      if (op.kind == OpKind::Opaque) opaque_.push_back(id);
-      for (const OpId operand : function.operandsOf(op))
-        if (users_[operand].empty() || users_[operand].back() != id) users_[operand].push_back(id);
-      if (const uint32_t variable = accessedVariable(function, op); variable != none)
-        (op.kind == OpKind::Load ? loads_ : stores_)[variable].push_back(id);
+    : users_(function.ops.size()), reads_(function.variables.size()),
+      assignments_(function.variables.size()) {
+  for (const auto [index, op] : llvm::enumerate(function.ops)) {
+    const auto add = [id = static_cast<OpId>(index)](llvm::SmallVectorImpl<OpId>& ops) {
+      if (ops.empty() || ops.back() != id) ops.push_back(id);
+    };
+    const uint32_t own = variableOf(function, op);
+    if (own != none && op.kind == OpKind::Load) add(reads_[own]);
+    if (own != none && (op.kind == OpKind::Store || op.kind == OpKind::Assign)) add(assignments_[own]);
+    for (const OpId operand : function.operandsOf(op)) {
+      add(users_[operand]);
+      const uint32_t read = variableOf(function, function.ops[operand]);
+      if (read != none && function.ops[operand].kind != OpKind::Load &&
+          (op.kind != OpKind::Phi || read != own))
+        add(reads_[read]);
     }
   }
 }
 
-uint32_t accessedVariable(const Function& function, const Op& op) {
+uint32_t variableOf(const Function& function, const Op& op) {
+  if (op.kind == OpKind::Parameter || op.kind == OpKind::Assign || op.kind == OpKind::Phi) return op.number;
   if (op.kind != OpKind::Load && op.kind != OpKind::Store) return none;
   const Op& address = function.operand(op, 0);
   return address.kind == OpKind::Local ? address.number : none;
 }
 
-uint32_t privateVariable(const Function& function, const Op& op) {
-  const uint32_t variable = accessedVariable(function, op);
-  return variable == none || function.variables[variable].isAddressTaken ? none : variable;
-}
-
-OpId onlyValueOf(const Function& function, const Uses& uses, const Op& load) {
-  const uint32_t variable = privateVariable(function, load);
-  if (variable == none || variable < function.parameterCount || uses.storesTo(variable).size() != 1)
-    return none;
-  return function.operandsOf(function.ops[uses.storesTo(variable).front()])[1];
+OpId sourceOf(const Function& function, OpId value) {
+  while (function.ops[value].kind == OpKind::Assign || function.ops[value].kind == OpKind::Convert)
+    value = function.operandsOf(function.ops[value]).front();
+  return value;
 }
 
 Tested testedValue(const Function& function, OpId condition) {

@@ -62,8 +62,13 @@ enum class Space : uint8_t {
   DynamicShared,
 };
 
-/// Variables live in memory, and objects of class or array type are always handled by address.
+/// A scalar variable whose address is not taken is a value in SSA form. Other variables live in memory, and
+/// objects of class or array type are always handled by address.
 enum class OpKind : uint8_t {
+  Parameter,   ///< what `variables[number]` holds on entry; the first ops of a function are these, in order
+  Assign,      ///< (value): it becomes that of the named `variables[number]`
+  Phi,         ///< (a value for each predecessor of the block): that of `variables[number]`
+  Undefined,   ///< the value of a variable that was not set
   Unknown,     ///< a value that is not modelled, computed from the operands
   Constant,    ///< `number`
   Text,        ///< the address of a literal of `number` bytes
@@ -78,7 +83,7 @@ enum class OpKind : uint8_t {
   Delete,      ///< (address)
   Load,        ///< (address): `number` is the size
   Store,       ///< (address, value): `number` is the size
-  CopyObject,  ///< (destination, source)
+  CopyObject,  ///< (destination, source): `number` is the size, or 0
   Zero,        ///< (address): fills the object with zeros
   Forget,      ///< (address): the object now has unknown contents
   Release,     ///< (value): other code takes over what it points to, and if `number` is 0 may change it
@@ -174,7 +179,7 @@ struct CallSite {
   Span spelling;
   /// For a virtual or indirect call: what `Function::signature` its possible targets have.
   Symbol signature = 0;
-  /// The kind of status that it returns (engine/models/api.h), or 0.
+  /// The kind of status that it returns (engine/models/statuses.h), or 0.
   uint8_t status = 0;
   /// The call is a whole statement.
   bool isStatement = false;
@@ -188,7 +193,7 @@ struct Block {
   OpId end = 0;
   /// Blocks are in source order, so an edge that does not lead forward closes a loop.
   std::array<BlockId, 2> successors{none, none};
-  bool isReachable = false;
+
   /// It starts a catch clause.
   bool isHandler = false;
   /// Its branch is an assert.
@@ -201,8 +206,8 @@ struct Variable {
   /// 0 if unknown.
   int64_t bytes = 0;
   ScalarType type;
-  /// Its address is used for more than loading and storing it whole.
-  bool isAddressTaken = false;
+  /// Its address is used for more than loading and storing it whole, or code that was left out may use it.
+  bool isInMemory = false;
   bool isArray = false;
   bool isStream = false;
 };
@@ -264,10 +269,25 @@ struct Function {
   [[nodiscard]] bool isMain() const { return name == "main"; }
 };
 
+/// The kinds of type that a model's roles are checked against. A reference has the capital of its type's
+/// letter.
+enum TypeLetter : char {
+  IntegerLetter = 'i',
+  /// Unsigned and of 64 bits, so it can be a size or a CUdeviceptr.
+  SizeLetter = 'u',
+  PointerLetter = 'p',
+  /// A pointer to a pointer or to a CUdeviceptr.
+  SlotLetter = 's',
+  ObjectLetter = 'o',
+  OtherLetter = 'x',
+};
+
 /// A function as a unit refers to it.
 struct Callee {
   /// Qualified, without template arguments.
   std::string name;
+  /// A letter for the result and one for each declared parameter; see `TypeLetter`.
+  std::string typeLetters;
   /// Finds the definition in another unit.
   Symbol symbol = 0;
   Symbol signature = 0;

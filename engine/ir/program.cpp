@@ -110,7 +110,7 @@ void Program::resolveCallees(ModelFinder modelOf) {
       } else if (const auto others = exported.find(callee.symbol); others != exported.end()) {
         if (const auto* found = nearest<Definition>(unit, others->second)) definition = found->second;
       }
-      links.apis.push_back(modelOf(callee));
+      links.models.push_back(modelOf(callee));
       links.definitions.push_back(definition);
     }
   }
@@ -139,7 +139,7 @@ void Program::findCallers(const Routine& routine) {
 Target Program::target(const Routine& from, uint32_t callee) const {
   const Links& links = linksOf(*from.unit);
   return {.callee = &from.facts().callees[callee],
-          .api = links.apis[callee],
+          .model = links.models[callee],
           .routine = links.definitions[callee]};
 }
 
@@ -160,6 +160,12 @@ Target Program::target(Site call) const {
   return result;
 }
 
+const Model* Program::modelAt(Site site) const {
+  if (site.get().kind != OpKind::Call) return nullptr;
+  const Op& named = site.function().operand(site.get(), 0);
+  return named.kind == OpKind::Function ? linksOf(*site.routine->unit).models[named.number] : nullptr;
+}
+
 std::vector<Site> Program::indirectCallers(const Routine& routine) const {
   std::vector<Site> sites;
   const auto matches = indirectCalls_.find(routine.function->signature);
@@ -168,6 +174,15 @@ std::vector<Site> Program::indirectCallers(const Routine& routine) const {
   llvm::copy_if(matches->second, std::back_inserter(sites),
                 [&](Site site) { return canLink(*site.routine->unit, *routine.unit); });
   return sites;
+}
+
+std::vector<Site> Program::onlyCandidateCalls(const Routine& routine) const {
+  if (!routine.function->isVirtual && routine.references.empty()) return {};
+  const auto rivals = bySignature_.find(routine.function->signature);
+  if (rivals == bySignature_.end() || rivals->second.size() > mostCandidates) return {};
+  std::vector<Site> calls = indirectCallers(routine);
+  std::erase_if(calls, [&](Site call) { return target(call).candidates.size() != 1; });
+  return calls;
 }
 
 bool Program::hasUsedTwin(const Routine& routine) const {

@@ -12,7 +12,7 @@
 
 namespace cuda_tidy {
 
-struct ApiFunction;
+struct Model;
 struct Routine;
 
 /// One op of one function.
@@ -25,6 +25,12 @@ struct Site {
   [[nodiscard]] const Function& function() const;
   [[nodiscard]] Location location() const;
   bool operator==(const Site&) const = default;
+};
+
+/// An op, and the calls that led to it, innermost first.
+struct CallPath {
+  Site site;
+  std::vector<Site> calls;
 };
 
 /// A unit's place in the program.
@@ -61,7 +67,7 @@ struct Routine {
 struct Target {
   /// Null for an indirect call.
   const Callee* callee = nullptr;
-  const ApiFunction* api = nullptr;
+  const Model* model = nullptr;
   /// The definition, for a direct call of the project's code.
   const Routine* routine = nullptr;
   /// What a virtual or indirect call may reach.
@@ -74,7 +80,7 @@ struct Target {
 class Program {
 public:
   /// What a function is described to do; null if it is not.
-  using ModelFinder = llvm::function_ref<const ApiFunction*(const Callee&)>;
+  using ModelFinder = llvm::function_ref<const Model*(const Callee&)>;
 
   /// `reportedFiles` holds canonical paths.
   Program(std::vector<LinkedUnit> units, const llvm::StringSet<>& reportedFiles, ModelFinder modelOf);
@@ -92,10 +98,19 @@ public:
 
   /// For a Call or a Launch.
   [[nodiscard]] Target target(Site call) const;
+  /// Null unless the site is a Call of a function that has a model.
+  [[nodiscard]] const Model* modelAt(Site site) const;
+  /// By callee; null for one that has none.
+  [[nodiscard]] llvm::ArrayRef<const Model*> modelsOf(const LinkedUnit& unit) const {
+    return linksOf(unit).models;
+  }
   /// For entry `callee` of the unit that holds `from`.
   [[nodiscard]] Target target(const Routine& from, uint32_t callee) const;
   /// The virtual and indirect calls that may reach `routine`.
   [[nodiscard]] std::vector<Site> indirectCallers(const Routine& routine) const;
+
+  /// Those of them that can reach nothing else, so that an analysis follows them.
+  [[nodiscard]] std::vector<Site> onlyCandidateCalls(const Routine& routine) const;
 
   /// Whether a copy or another instance of the function is called or referred to.
   [[nodiscard]] bool hasUsedTwin(const Routine& routine) const;
@@ -119,7 +134,7 @@ private:
     bool hasMain = false;
     bool isInExecutable = false;
     std::vector<const Routine*> definitions;
-    std::vector<const ApiFunction*> apis;
+    std::vector<const Model*> models;
   };
 
   [[nodiscard]] const Links& linksOf(const LinkedUnit& unit) const { return links_[&unit - units_.data()]; }
@@ -144,11 +159,10 @@ inline const Function& Site::function() const { return *routine->function; }
 inline const Op& Site::get() const { return function().ops[op]; }
 inline Location Site::location() const { return routine->location(get().span); }
 
-/// Calls `visit` with each reachable op of `routine`.
+/// Calls `visit` with each op of `routine`.
 template <class Visit> void forEachOp(const Routine& routine, Visit visit) {
-  for (const Block& block : routine.function->blocks)
-    if (block.isReachable)
-      for (OpId op = block.begin; op < block.end; ++op) visit(Site{&routine, op}, routine.function->ops[op]);
+  const std::vector<Op>& ops = routine.function->ops;
+  for (OpId id = 0; id < ops.size(); ++id) visit(Site{&routine, id}, ops[id]);
 }
 
 } // namespace cuda_tidy

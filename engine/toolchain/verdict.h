@@ -19,7 +19,7 @@ enum class Cause : uint8_t { None, Flags, Toolkit, Driver, HostFlag };
 struct Observation {
   Verdict verdict = Verdict::Native;
   Cause cause = Cause::None;
-  /// A clause in which <gpu> stands for the GPU, so that GPUs with the same fate can share it.
+  /// A clause in which <gpu> stands for the GPU, so that GPUs with the same use can share it.
   std::string reason;
   /// Follows the advice to add `wanted`, if there is any.
   std::string fix;

@@ -63,14 +63,24 @@ Outcome Scratch::run(const std::vector<std::string>& arguments,
 
 std::vector<std::string> Scratch::findings(std::vector<std::string> arguments) const {
   arguments.insert(arguments.begin(), "--format=json");
-  const Outcome outcome = run(arguments);
+  std::vector<std::string> lines;
+  for (const auto& [line, message] : findingsIn(run(arguments))) lines.push_back(line);
+  return lines;
+}
+
+std::vector<std::pair<std::string, std::string>> findingsIn(const Outcome& outcome) {
   llvm::Expected<llvm::json::Value> report = llvm::json::parse(outcome.out);
   if (!report) throw std::runtime_error("no report: " + toString(report.takeError()) + "\n" + outcome.err);
-  std::vector<std::string> lines;
+  std::vector<std::pair<std::string, std::string>> lines;
   for (const llvm::json::Value& value : *report->getAsObject()->getArray("findings")) {
     const llvm::json::Object& finding = *value.getAsObject();
-    lines.push_back(text("{0}:{1} {2}", finding.getString("file").value_or(""),
-                         finding.getInteger("line").value_or(0), finding.getString("check").value_or("")));
+    std::string message = text("{0}: {1}", finding.getString("severity").value_or(""),
+                               finding.getString("message").value_or(""));
+    for (const llvm::json::Value& note : *finding.getArray("notes"))
+      message += text("\n{0}", note.getAsObject()->getString("message").value_or(""));
+    lines.emplace_back(text("{0}:{1} {2}", finding.getString("file").value_or(""),
+                            finding.getInteger("line").value_or(0), finding.getString("check").value_or("")),
+                       message);
   }
   return lines;
 }

@@ -11,6 +11,10 @@ struct Outcome {
   std::string err;
 };
 
+/// Each finding of a JSON report as "file:line check", with its message and those of its notes on a line
+/// each.
+std::vector<std::pair<std::string, std::string>> findingsIn(const Outcome& outcome);
+
 /// A temporary folder in which a test writes a project and runs the built tool.
 class Scratch {
 public:

@@ -34,6 +34,16 @@ Action declareOptions(CLI::App& app) {
   CLI::Option* fix = app.add_flag("--fix", request->fix, "Apply the fixes that are certain");
   app.add_flag("--diff", request->diff, "Print those fixes as a patch, and change nothing")
       ->excludes(fix, "--format", "--statistics", "--write-baseline", "--prune-baseline");
+  app.add_option_function<std::string>(
+         "--dump",
+         [request](const std::string& what) {
+           request->lint.dump = what == "facts" ? Dump::Facts : Dump::Events;
+         },
+         "Also print what the analysis sees, on standard error")
+      ->check(CLI::IsMember({"facts", "events"}))
+      ->excludes(fix, "--diff");
+  app.add_option("--time-trace", request->timeTrace, "Write where the time goes, as a Chrome trace")
+      ->type_name("FILE");
   app.add_flag("--exit-zero", request->exitZero, "Exit with 0 even if there are findings");
   app.add_flag("-q,--quiet", request->quiet, "Print no progress and no summary");
   addColorOption(app);

@@ -15,6 +15,7 @@
 #include "tool/report/baseline.h"
 #include "tool/report/coverage.h"
 #include "tool/report/summary.h"
+#include "tool/run/time_trace.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -82,6 +83,8 @@ private:
       request_.lint.narrow = [&revision = *request_.changedSince](Project& project) {
         keepAffected(project, changedFiles(repositoryRoot(project.paths.front()), revision));
       };
+    std::optional<TimeTrace> trace;
+    if (!request_.timeTrace.empty()) trace.emplace(request_.timeTrace);
     ProgressBar bar;
     LintOptions options = request_.lint;
     if (!request_.quiet) options.onProgress = std::bind_front(&ProgressBar::show, &bar);
@@ -134,6 +137,7 @@ private:
     llvm::outs().flush();
 
     llvm::raw_ostream& errors = llvm::errs();
+    errors << result_.dump;
     if (request_.statistics && !tableInstead) writeStatistics(report, errors);
     // Said even when quiet, since settings or a baseline may hide the finding that explains it.
     for (const FileResult& file : result_.files)

@@ -15,6 +15,7 @@ struct LintRequest {
   std::optional<std::string> changedSince;
   std::string baseline;
   std::string newBaseline;
+  std::string timeTrace;
   bool noBaseline = false;
   bool pruneBaseline = false;
   bool fix = false;

@@ -1,6 +1,6 @@
 #include "tool/project/settings_file.h"
 
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/encoding.h"
 #include "engine/support/error.h"
 #include "engine/support/path.h"
@@ -115,12 +115,14 @@ void readIgnores(Reader& reader, yaml::Node* node, Settings& settings) {
   });
 }
 
-void readFunctions(Reader& reader, yaml::Node* node, Settings& settings) {
-  reader.mapping(node, [&](const std::string& function, yaml::Node* value) {
-    const std::string model = reader.scalar(value);
-    if (!isApiFunction(model))
-      throw UserError(text("'{0}' is not a CUDA function that cuda-tidy knows", model));
-    settings.options.functions[function] = model;
+void readDescriptions(Reader& reader, yaml::Node* node, std::vector<Description>& descriptions,
+                      bool areOfTypes) {
+  reader.mapping(node, [&](const std::string& name, yaml::Node* value) {
+    const std::string description = reader.scalar(value);
+    if (readModel(name, description).isOfType() != areOfTypes)
+      throw UserError(areOfTypes ? "a type is described as container() or pointer()"
+                                 : "container() and pointer() belong under 'types'");
+    descriptions.push_back({name, description});
   });
 }
 
@@ -147,7 +149,10 @@ constexpr Key keys[] = {
        reader.list(node,
                    [&](const std::string& glob) { settings.exclude.emplace_back(glob, folderOf(settings)); });
      }},
-    {"functions", readFunctions},
+    {"functions",
+     [](Reader& reader, yaml::Node* node, Settings& settings) {
+       readDescriptions(reader, node, settings.options.functions, false);
+     }},
     {"gpus", readGpus},
     {"inherit",
      [](Reader& reader, yaml::Node* node, Settings& settings) { settings.inherits = reader.boolean(node); }},
@@ -161,6 +166,8 @@ constexpr Key keys[] = {
        settings.options.pageableMemoryAccess = reader.boolean(node);
      }},
     {"per-path-ignores", readIgnores},
+    {"types", [](Reader& reader, yaml::Node* node,
+                 Settings& settings) { readDescriptions(reader, node, settings.options.types, true); }},
 };
 
 const Key& requireKey(llvm::StringRef name) {

@@ -2,9 +2,12 @@
 
 #include "checks/check.h"
 #include "engine/analysis/analyses.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/text.h"
 #include "tool/project/settings.h"
+#include "tool/run/dump.h"
+
+#include <llvm/Support/TimeProfiler.h>
 
 namespace cuda_tidy {
 namespace {
@@ -31,18 +34,16 @@ bool hasCertainFix(const Finding& finding) {
 } // namespace
 
 CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& files, const Build& build,
-                       const Settings& settings, Sources& sources) {
-  const Program program(std::move(units), files, [&](const Callee& callee) {
-    const auto alias = settings.options.functions.find(callee.name);
-    if (alias != settings.options.functions.end()) return findApiFunction(alias->second);
-    return callee.isLibrary ? findApiFunction(callee.name) : nullptr;
-  });
+                       const Settings& settings, Sources& sources, Dump dump) {
+  Models models(settings.options.functions);
+  const Program program(std::move(units), files, [&](const Callee& callee) { return models.of(callee); });
   Analyses analyses(program);
   CheckResults results;
   for (const Check& check : allChecks()) {
     if (!check.run || !settings.enables(check.name)) continue;
     CheckContext context{
         .analyses = analyses, .build = build, .options = settings.options, .sources = sources};
+    const llvm::TimeTraceScope traced("check", check.name);
     check.run(context);
     for (Finding& finding : context.findings) {
       // A finding in no function is about the build, and lies in whatever file sets the flags.
@@ -51,8 +52,10 @@ CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& f
       results.findings.push_back(std::move(finding));
     }
   }
-  results.partialFunctions.assign(analyses.partial.begin(), analyses.partial.end());
+  results.partialFunctions.assign(analyses.partial.all.begin(), analyses.partial.all.end());
   addSkippedInstances(program, files, results.partialFunctions);
+  if (dump != Dump::Nothing)
+    results.dump = dump == Dump::Facts ? dumpFacts(program, sources) : dumpEvents(analyses, sources);
   return results;
 }
 

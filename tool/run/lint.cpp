@@ -4,6 +4,7 @@
 #include "checks/incomplete_analysis.h"
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/device/views.h"
+#include "engine/models/models.h"
 #include "engine/support/error.h"
 #include "engine/support/path.h"
 #include "engine/support/text.h"
@@ -13,7 +14,7 @@
 #include "tool/report/suppression.h"
 #include "tool/run/check_run.h"
 #include "tool/run/neighbours.h"
-#include "tool/run/parser.h"
+#include "tool/run/scheduler.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/Threading.h>
@@ -33,7 +34,7 @@ class Linter {
 public:
   Linter(const LintOptions& options, Sources& sources)
       : options_(options), sources_(sources), settings_(options.checks),
-        project_(loadProject(options.project, sources)), parser_(options, sources),
+        project_(loadProject(options.project, sources)), scheduler_(options, sources),
         hostViews_(project_.units.size()), deviceViews_(project_.units.size()) {}
 
   LintResult run() {
@@ -43,7 +44,7 @@ public:
     for (const size_t unit : requested_) buildFor(settings_.of(fileOf(unit)));
     if (!parseRequested() || !parseUnreadFiles() || !parseNeighbours() || !parseDeviceViews())
       return {.cancelled = true};
-    parser_.pruneCache();
+    scheduler_.pruneCache();
     for (const auto& [settings, files] : reportedFiles())
       if (!analyse(*settings, files)) return {.cancelled = true};
     describeFiles();
@@ -73,15 +74,17 @@ private:
     }
   }
 
-  Dialect deviceDialectOf(size_t unit) {
-    return dialectOf(project_.units[unit].command, folders_, /*asDevice=*/true);
+  Dialect dialectFor(size_t unit, bool asDevice) {
+    Dialect dialect = dialectOf(project_.units[unit].command, folders_, asDevice);
+    dialect.types = settings_.of(fileOf(unit)).options.types;
+    return dialect;
   }
 
   bool parse(llvm::ArrayRef<size_t> asHost, llvm::ArrayRef<size_t> asDevice) {
     std::vector<Dialect> dialects;
-    for (const size_t unit : asHost) dialects.push_back(dialectOf(project_.units[unit].command, folders_));
-    for (const size_t unit : asDevice) dialects.push_back(deviceDialectOf(unit));
-    std::optional<std::vector<Parsed>> results = parser_.parseAll(dialects);
+    for (const size_t unit : asHost) dialects.push_back(dialectFor(unit, /*asDevice=*/false));
+    for (const size_t unit : asDevice) dialects.push_back(dialectFor(unit, /*asDevice=*/true));
+    std::optional<std::vector<Parsed>> results = scheduler_.parseAll(dialects);
     if (!results) return false;
     auto next = results->begin();
     for (const size_t unit : asHost) hostViews_[unit] = std::move(*next++);
@@ -93,7 +96,7 @@ private:
     // One file leaves cores idle, so the device view that it needed last time is parsed alongside.
     std::vector<size_t> likely;
     if (requested_.size() == 1 && project_.units[requested_[0]].command.language == Language::Cuda &&
-        parser_.hasSeen(deviceDialectOf(requested_[0])))
+        scheduler_.hasSeen(dialectFor(requested_[0], /*asDevice=*/true)))
       likely = requested_;
     return parse(reported_, likely);
   }
@@ -244,12 +247,20 @@ private:
         build.units.push_back(
             {.command = &unit.command, .hasDeviceCode = hostViews_[index]->unit.hasDeviceCode});
     }
-    return runChecks(std::move(units), files, build, settings, sources_);
+    return runChecks(std::move(units), files, build, settings, sources_, options_.dump);
+  }
+
+  void requireFittingDescriptions(const Settings& settings) {
+    std::vector<const Unit*> units;
+    for (const std::optional<Parsed>& parsed : hostViews_)
+      if (parsed) units.push_back(&parsed->unit);
+    Models(settings.options.functions).requireFit(units);
   }
 
   /// Runs the checks in a worker, so that the limits hold and a crash ends nothing else. If that fails, each
   /// file is tried alone. False if the run was cancelled.
   bool analyse(const Settings& settings, const llvm::StringSet<>& files) {
+    requireFittingDescriptions(settings);
     std::string failure;
     const auto attempt = [&](llvm::function_ref<bool(size_t)> isWanted) {
       Workers workers(options_.workerLimits(), options_.isCancelled);
@@ -261,6 +272,7 @@ private:
                              deserialize<CheckResults>(done.output).value_or(CheckResults());
                          std::ranges::move(results.findings, std::back_inserter(result_.findings));
                          llvm::append_range(result_.partialFunctions, results.partialFunctions);
+                         result_.dump += results.dump;
                        }});
       return workers.run();
     };
@@ -298,7 +310,7 @@ private:
   Sources& sources_;
   SettingsTree settings_;
   Project project_;
-  Parser parser_;
+  Scheduler scheduler_;
   IncludeFolders folders_;
   std::vector<size_t> requested_;
   /// Those, and the named files that do not use CUDA.

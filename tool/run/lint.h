@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/finding.h"
-#include "engine/analysis/partial_function.h"
+#include "engine/analysis/core/partial_function.h"
 #include "tool/project/project.h"
 #include "tool/project/targets.h"
 #include "tool/run/workers.h"
@@ -13,6 +13,8 @@
 namespace cuda_tidy {
 
 class Sources;
+
+enum class Dump : uint8_t { Nothing, Facts, Events };
 
 struct LintOptions {
   ProjectOptions project;
@@ -29,6 +31,8 @@ struct LintOptions {
   unsigned memoryLimitMiB = 8192;
   /// Whether `LintResult::otherInputs` is to hold the paths where headers were looked for.
   bool listsOtherInputs = false;
+  /// What `LintResult::dump` is to show.
+  Dump dump = Dump::Nothing;
   /// Called on the loaded project, to make fewer of its units requested.
   std::function<void(Project&)> narrow;
   /// Called as files are finished.
@@ -61,6 +65,7 @@ struct LintResult {
   std::vector<std::string> otherInputs;
   /// For the summary: what was not checked, and how to turn it on.
   std::vector<std::string> notices;
+  std::string dump;
   size_t suppressed = 0;
   bool cancelled = false;
 };

@@ -1,6 +1,6 @@
 #include "tool/run/neighbours.h"
 
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/sources.h"
 #include "tool/project/files.h"
 
@@ -34,10 +34,10 @@ template <class Visit> void forEachWord(llvm::StringRef text, Visit visit) {
 
 /// Whether calling the function changes what other code in the same caller then finds.
 bool touchesState(llvm::StringRef name) {
-  const ApiFunction* api = findApiFunction(name);
-  return api && llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
+  const Model* model = findModel(name);
+  return model && llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
                                     Effect::PeekLastError, Effect::SetKernelAttribute},
-                                   api->effect);
+                                   model->effect);
 }
 
 /// Whether a parameter list and a body follow.

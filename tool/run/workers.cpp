@@ -2,6 +2,7 @@
 
 #include "engine/support/error.h"
 #include "engine/support/text.h"
+#include "tool/run/time_trace.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -45,6 +46,7 @@ void useHugePages() {
   llvm::raw_fd_ostream output(pipe, /*shouldClose=*/false, /*unbuffered=*/true);
   try {
     output << job.work();
+    TimeTrace::addWorker();
   } catch (const std::exception& error) {
     output << error.what();
     status = thrownStatus;

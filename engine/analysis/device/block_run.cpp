@@ -98,6 +98,11 @@ Lanes BlockRun::compute(TermId id, const Iterations& iterations) {
     const auto ranks = llvm::seq<int64_t>(static_cast<int64_t>(shape.threads()));
     return {ranks.begin(), ranks.end()};
   }
+  case TermKind::Variable:
+    if (term.has(PointsToShared))
+      return {static_cast<int64_t>(static_cast<uint64_t>(term.number + 1) << variableShift)};
+    [[fallthrough]];
+  case TermKind::External:
   case TermKind::Input:
   case TermKind::Final: return {inputValue(id, id)};
   case TermKind::Ticket:
@@ -111,18 +116,14 @@ Lanes BlockRun::compute(TermId id, const Iterations& iterations) {
   case TermKind::Convert: return apply([&](int64_t value, int64_t) { return wrap(value, term.type); });
   case TermKind::Select: return choice(term, iterations);
   case TermKind::Carried: return carried(term, iterations);
-  case TermKind::Shared:
-    return {static_cast<int64_t>(static_cast<uint64_t>(term.number + 1) << variableShift)};
+
   case TermKind::Member: {
     const uint64_t step = static_cast<Symbol>(term.number) == elementsMember ? 0 : term.number & memberMask;
     return apply(
         [&](uint64_t address, int64_t) { return static_cast<int64_t>(address + (step << memberShift)); });
   }
-  case TermKind::Element:
-    if (term.number == 0) return {};
-    return apply([&](uint64_t address, uint64_t index) {
-      return static_cast<int64_t>(address + (index * term.number));
-    });
+  case TermKind::Offset:
+    return apply([](uint64_t address, uint64_t bytes) { return static_cast<int64_t>(address + bytes); });
   default: return {};
   }
 }

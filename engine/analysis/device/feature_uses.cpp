@@ -1,6 +1,7 @@
 #include "engine/analysis/device/feature_uses.h"
 
 #include "engine/analysis/device/views.h"
+#include "engine/models/models.h"
 
 namespace cuda_tidy::device {
 namespace {
@@ -19,15 +20,14 @@ llvm::SmallVector<const Feature*, 1> FeatureUses::featuresAt(Site call) const {
   return featuresOf(target.callee->name, call.function(), call.get());
 }
 
-bool FeatureUses::usesFeatures(const Routine& routine) {
-  if (const auto [known, isNew] = usesFeatures_.try_emplace(&routine, false); !isNew) return known->second;
+bool FeatureUses::findFeatures(const Routine& routine) {
   bool found = false;
   forEachOp(routine, [&](Site site, const Op& op) {
     if (found || op.kind != OpKind::Call) return;
     const Routine* callee = program_.target(site).routine;
     found = callee ? usesFeatures(*callee) : !featuresAt(site).empty();
   });
-  return usesFeatures_[&routine] = found;
+  return found;
 }
 
 void FeatureUses::visit(const Routine& routine, uint64_t targets) {

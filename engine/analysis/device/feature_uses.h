@@ -1,7 +1,8 @@
 #pragma once
 
+#include "engine/analysis/core/summaries.h"
 #include "engine/ir/program.h"
-#include "engine/models/intrinsics.h"
+#include "engine/models/features.h"
 
 namespace cuda_tidy {
 class Sources;
@@ -27,7 +28,8 @@ public:
   std::vector<FeatureUse> all;
 
 private:
-  bool usesFeatures(const Routine& routine);
+  bool usesFeatures(const Routine& routine) { return usesFeatures_.of(&routine); }
+  bool findFeatures(const Routine& routine);
   [[nodiscard]] llvm::SmallVector<const Feature*, 1> featuresAt(Site call) const;
   void visit(const Routine& routine, uint64_t targets);
   uint64_t targetsAt(Site site);
@@ -37,7 +39,8 @@ private:
   const Program& program_;
   Sources& sources_;
   llvm::SmallVector<Site> calls_;
-  llvm::DenseMap<const Routine*, bool> usesFeatures_;
+  Summaries<const Routine*, bool> usesFeatures_{
+      [this](const Routine* routine) { return findFeatures(*routine); }};
   llvm::DenseMap<const Routine*, uint64_t> visitedFor_;
   llvm::DenseMap<const Unit*, bool> hasConstants_;
 };

@@ -1,7 +1,6 @@
 #include "engine/analysis/device/kernels.h"
 
 #include "engine/analysis/device/block_run.h"
-#include "engine/analysis/device/intrinsic_calls.h"
 #include "engine/analysis/device/launches.h"
 #include "engine/analysis/device/views.h"
 #include "engine/analysis/lost_code.h"
@@ -21,16 +20,18 @@ bool isValid(const BlockShape& shape) {
 
 void addShapes(Kernel& kernel, const Launches& launches) {
   const Routine& root = *kernel.trace.root;
-  for (const memory::Launch* launch : launches.of(root)) {
+  for (const host::Launch* launch : launches.of(root)) {
     BlockShape shape{.isKnown = true};
-    for (const auto [size, range] : llvm::zip(shape.size, launch->block))
+    for (const auto [size, threads] : llvm::zip(shape.size, launch->block)) {
+      const Range range = launch->rangeOf(threads);
       size = range.isExact() ? range.low : 0;
+    }
     if (isValid(shape) && kernel.knownShapes.size() < mostShapes &&
         !llvm::is_contained(kernel.knownShapes, shape))
       kernel.knownShapes.push_back(shape);
   }
   for (const auto [axis, size] : llvm::enumerate(kernel.agreedSize))
-    if (const memory::Range range = launches.size(root, BuiltinVariable::BlockDim, axis); range.isExact())
+    if (const Range range = launches.size(root, BuiltinVariable::BlockDim, axis); range.isExact())
       size = range.low;
 }
 
@@ -87,40 +88,21 @@ DeviceRoots::DeviceRoots(Analyses& analyses) {
   }
 }
 
-Kernels::Kernels(Analyses& analyses) : program_(analyses.program()) {
+Kernels::Kernels(Analyses& analyses) {
+  auto& traces = analyses.get<Traces>();
   for (const Routine* instance : analyses.get<DeviceRoots>().skipped)
-    if (cooperates(*instance))
-      analyses.notePartial(*instance, "the threads of only 3 of its instances are compared");
+    if (traces.cooperates(*instance))
+      analyses.partial.note(*instance, "the threads of only 3 of its instances are compared");
   for (const Routine* root : analyses.get<DeviceRoots>().routines) {
     // Without all its launches, a kernel would be judged for shapes and sizes that it never gets.
-    if (!cooperates(*root) || analyses.get<LostCode>().mayPrecede(*root)) continue;
+    if (!traces.cooperates(*root) || analyses.get<LostCode>().mayPrecede(*root)) continue;
     const auto& launches = analyses.get<Launches>();
     std::vector<std::optional<int64_t>> arguments(root->function->parameterCount);
     for (const auto [index, value] : llvm::enumerate(arguments))
-      if (const memory::Range range = launches.argument(*root, index); range.isExact()) value = range.low;
-    addShapes(
-        all.emplace_back(traceOf(program_, *root, arguments, std::bind_front(&Kernels::cooperates, this))),
-        launches);
-    if (!all.back().trace.isComplete)
-      analyses.notePartial(*root, "it is too long to follow its threads to the end");
+      if (const Range range = launches.argument(*root, index); range.isExact()) value = range.low;
+    addShapes(all.emplace_back(traces.make(*root, arguments)), launches);
+    if (!all.back().trace.isComplete) analyses.partial.note(*root, tooLongToTrace);
   }
-}
-
-bool Kernels::cooperates(const Routine& routine) {
-  if (const auto [known, isNew] = cooperates_.try_emplace(&routine, false); !isNew) return known->second;
-  bool found = false;
-  forEachOp(routine, [&](Site site, const Op& op) {
-    if (found) return;
-    if (op.kind == OpKind::Global) {
-      found =
-          llvm::is_contained({Space::Shared, Space::DynamicShared}, routine.facts().globals[op.number].space);
-    } else if (op.kind == OpKind::Call) {
-      const Routine* callee = program_.target(site).routine;
-      const Intrinsic* intrinsic = callee ? nullptr : intrinsicAt(program_, site);
-      found = callee ? cooperates(*callee) : intrinsic && intrinsic->mayOrderThreads();
-    }
-  });
-  return cooperates_[&routine] = found;
 }
 
 } // namespace cuda_tidy::device

@@ -47,12 +47,6 @@ class Kernels {
 public:
   explicit Kernels(Analyses& analyses);
   std::deque<Kernel> all;
-
-private:
-  bool cooperates(const Routine& routine);
-
-  const Program& program_;
-  llvm::DenseMap<const Routine*, bool> cooperates_;
 };
 
 } // namespace cuda_tidy::device

@@ -1,13 +1,12 @@
 #include "engine/analysis/device/launches.h"
 
 #include "engine/analysis/device/views.h"
-#include "engine/analysis/host/memory_flow.h"
+#include "engine/analysis/host/host_runs.h"
 
 namespace cuda_tidy::device {
 namespace {
 
-using memory::Launch;
-using memory::Range;
+using host::Launch;
 
 std::pair<const Unit*, Symbol> keyOf(const Routine& kernel) {
   return {hostViewOf(*kernel.unit).facts, kernel.function->instance};
@@ -26,7 +25,7 @@ Range hullOf(llvm::ArrayRef<const Launch*> launches, llvm::function_ref<Range(co
 } // namespace
 
 Launches::Launches(Analyses& analyses) {
-  for (const Launch& launch : analyses.get<memory::MemoryFlow>().launches)
+  for (const Launch& launch : analyses.get<host::HostRuns>().launches)
     if (launch.definition) launches_[keyOf(*launch.definition)].push_back(&launch);
 }
 
@@ -38,13 +37,13 @@ llvm::ArrayRef<const Launch*> Launches::of(const Routine& kernel) const {
 
 Range Launches::argument(const Routine& kernel, size_t index) const {
   return hullOf(of(kernel), [&](const Launch& launch) {
-    return index < launch.arguments.size() ? launch.arguments[index] : Range();
+    return index < launch.arguments.size() ? launch.rangeOf(launch.arguments[index]) : Range();
   });
 }
 
 Range Launches::size(const Routine& kernel, BuiltinVariable shape, size_t axis) const {
   return hullOf(of(kernel), [&](const Launch& launch) {
-    return (shape == BuiltinVariable::GridDim ? launch.grid : launch.block)[axis];
+    return launch.rangeOf((shape == BuiltinVariable::GridDim ? launch.grid : launch.block)[axis]);
   });
 }
 

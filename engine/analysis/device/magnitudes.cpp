@@ -60,7 +60,7 @@ Magnitude combine(Operator operation, const Magnitude& a, const Magnitude& b) {
   }
 }
 
-std::optional<uint64_t> limitOf(const memory::Range& range) {
+std::optional<uint64_t> limitOf(const Range& range) {
   return range.low >= 0 && range.high < INT32_MAX ? std::optional<uint64_t>(range.high) : std::nullopt;
 }
 
@@ -83,17 +83,24 @@ Magnitude Magnitudes::compute(Site value) {
   if (op.type.bits != 0 && op.type.bits <= 16) return bounded((uint64_t{1} << op.type.bits) - 1, false);
   switch (op.kind) {
   case OpKind::Builtin: return ofBuiltin(*value.routine, op.number);
-  case OpKind::Convert: return operand(0);
+  case OpKind::Parameter: return ofParameter(*value.routine, op.number);
+  case OpKind::Undefined:
+  case OpKind::Assign:
+  case OpKind::Phi:
+  case OpKind::Convert: {
+    Magnitude result = bounded(0);
+    for (size_t index = 0; index < op.operandCount; ++index) result = larger(result, operand(index));
+    return result;
+  }
   case OpKind::Binary: {
     const Magnitude left = operand(0);
     return combine(op.operation, left, operand(1));
   }
   case OpKind::Call: return ofResult(value);
   case OpKind::Load:
-    if (const uint32_t variable = privateVariable(function, op); variable != none)
-      return ofVariable(*value.routine, variable);
+
     // A kernel's sizes often come in a structure, and its rows from a table.
-    return function.runsOnHost() || accessedVariable(function, op) != none ? Magnitude() : open;
+    return function.runsOnHost() || variableOf(function, op) != none ? Magnitude() : open;
   default: return {};
   }
 }
@@ -102,21 +109,13 @@ Magnitude Magnitudes::ofBuiltin(const Routine& routine, int64_t number) {
   const auto variable = static_cast<BuiltinVariable>(number / 3);
   const bool isOfGrid = variable == BuiltinVariable::BlockIdx || variable == BuiltinVariable::GridDim;
   const bool isIndex = variable == BuiltinVariable::BlockIdx || variable == BuiltinVariable::ThreadIdx;
-  const memory::Range size = analyses_.get<Launches>().size(
+  const Range size = analyses_.get<Launches>().size(
       routine, isOfGrid ? BuiltinVariable::GridDim : BuiltinVariable::BlockDim, number % 3);
   Magnitude result = bounded(isOfGrid ? tallestGrid : widestBlock, false);
   if (isOfGrid && number % 3 == 0) result = open;
   if (const std::optional<uint64_t> most = limitOf(size); most > 0U)
     result = bounded(*most - (isIndex ? 1 : 0));
   result.hasBlockIndex = variable == BuiltinVariable::BlockIdx;
-  return result;
-}
-
-Magnitude Magnitudes::ofVariable(const Routine& routine, uint32_t variable) {
-  const Function& function = *routine.function;
-  Magnitude result = variable < function.parameterCount ? ofParameter(routine, variable) : bounded(0);
-  for (const OpId store : analyses_.of<Uses>(routine).storesTo(variable))
-    result = larger(result, of({&routine, function.operandsOf(function.ops[store])[1]}));
   return result;
 }
 

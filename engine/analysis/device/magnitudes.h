@@ -32,7 +32,7 @@ public:
 private:
   Magnitude compute(Site value);
   Magnitude ofBuiltin(const Routine& routine, int64_t number);
-  Magnitude ofVariable(const Routine& routine, uint32_t variable);
+
   Magnitude ofParameter(const Routine& routine, uint32_t parameter);
   Magnitude ofResult(Site call);
 

@@ -1,7 +1,6 @@
 #include "engine/analysis/device/races.h"
 
 #include "engine/analysis/device/unordered_pairs.h"
-#include "engine/models/intrinsics.h"
 
 #include <map>
 
@@ -137,7 +136,7 @@ private:
     const Lanes& addresses = run_.valueOf(access.address, iterations);
     if (addresses.empty()) return result;
     const Lanes& sources =
-        run_.valueOf(trace_.terms[access.source].pointsToShared ? access.source : 0, iterations);
+        run_.valueOf(trace_.terms[access.source].has(PointsToShared) ? access.source : 0, iterations);
     run_.favour(access.reach);
     result.assumptions = run_.assumptions;
     const Threads present = run_.survivors(iterations) & run_.threadsIn(access.reach, iterations).surely;
@@ -240,10 +239,13 @@ llvm::SmallVector<BlockShape, 2> shapesFor(Kernel& kernel) {
   for (const Event& event : trace.events) {
     const Term address = trace.terms[event.address];
     const uint32_t variable = sharedVariableOf(trace.terms, event.address);
-    if (address.kind == TermKind::Element && address.number != 0 && variable != none &&
-        isThreadIndex(trace.terms, address.b) &&
-        trace.terms[trace.terms[address.a].a].kind == TermKind::Shared)
-      width = std::clamp<int64_t>(trace.shared[variable].bytes / address.number, width, mostThreads);
+    const Term offset = trace.terms[address.b];
+    const int64_t size =
+        offset.operation == Operator::Multiply ? trace.terms.constantOf(offset.b).value_or(0) : 1;
+    if (address.kind == TermKind::Offset && size > 0 && variable != none &&
+        isThreadIndex(trace.terms, size == 1 ? address.b : offset.a) &&
+        trace.terms[trace.terms[address.a].a].kind == TermKind::Variable)
+      width = std::clamp<int64_t>(trace.shared[variable].bytes / size, width, mostThreads);
   }
   for (width = llvm::bit_floor<uint64_t>(width);; width /= 2) {
     llvm::SmallVector<BlockShape, 2> shapes = kernel.shapes({width, 1, 1});
@@ -267,7 +269,7 @@ std::vector<EarlyRead> earlyReadCandidates(Trace& trace) {
       return mayWrite(event) || (event.isAccess() && sharedVariableOf(trace.terms, event.address) == index);
     });
     if (first == trace.events.end() || sharedVariableOf(trace.terms, first->address) != index ||
-        first->kind == EventKind::Write || (first->intrinsic && first->intrinsic->role == Role::Exchange))
+        first->kind == EventKind::Write || effectOf(first->model) == Effect::Exchange)
       continue;
     // Threads on another branch may write first.
     const auto isElsewhere = [&](const Event& event) {

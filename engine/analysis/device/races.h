@@ -10,7 +10,7 @@ struct Race {
   const Event* second = nullptr;
   std::string firstThread;
   std::string secondThread;
-  const SharedVariable* variable = nullptr;
+  const TracedVariable* variable = nullptr;
   /// The second is in the next iteration of a loop.
   bool crossesIterations = false;
 };
@@ -18,7 +18,7 @@ struct Race {
 /// A read of a shared variable that no thread has written any part of.
 struct EarlyRead {
   const Event* read = nullptr;
-  const SharedVariable* variable = nullptr;
+  const TracedVariable* variable = nullptr;
 };
 
 struct SharedFaults {

@@ -1,10 +1,11 @@
 #pragma once
 
-// What a kernel does that its threads must agree on, with its callees inlined and each loop passed once.
+// What a kernel does, for any launch, with its callees inlined and each loop passed once.
 
-#include "engine/analysis/device/terms.h"
-#include "engine/ir/program.h"
-#include "engine/models/intrinsics.h"
+#include "engine/analysis/analyses.h"
+#include "engine/analysis/core/summaries.h"
+#include "engine/analysis/core/terms.h"
+#include "engine/models/model.h"
 
 namespace cuda_tidy::device {
 
@@ -34,16 +35,21 @@ struct Event {
   Predicate reach = Predicate::Never;
   /// The threads that have returned from a function that is still running, or have trapped.
   Predicate returned = Predicate::Never;
-  /// In shared memory.
-  TermId address = 0;
-  /// Where a Write's value was loaded from; 0 if it was not.
-  TermId source = 0;
-  /// Of a WarpCall; 0 if it has none.
-  TermId mask = 0;
-  TermId width = 0;
-  const Intrinsic* intrinsic = nullptr;
+  /// Some of the threads in `reach` may have returned inside an earlier loop.
+  bool followsLoopWithReturn = false;
+  /// It is in a loop's condition.
+  bool isPolling = false;
+  TermId address = undefined;
+  /// The size of an access; 0 if it is not known.
+  uint32_t bytes = 0;
+  /// Where a Write's value was loaded from, if it was.
+  TermId source = undefined;
+  /// Of a WarpCall, if it has them.
+  TermId mask = undefined;
+  TermId width = undefined;
+  const Model* model = nullptr;
 
-  [[nodiscard]] bool isAccess() const { return address != 0; }
+  [[nodiscard]] bool isAccess() const { return address != undefined; }
 };
 
 struct TracedLoop {
@@ -65,27 +71,41 @@ struct TracedCall {
 
 struct TracedBranch {
   Site site;
+  TermId condition = undefined;
   Predicate holds = Predicate::Never;
 };
 
-struct SharedVariable {
+/// A shared, device or local variable.
+struct TracedVariable {
   Location name;
-  /// 0 if the launch sets its size.
+  /// 0 if it is not known, or the launch sets it.
   int64_t bytes = 0;
 };
 
 struct Trace {
   const Routine* root = nullptr;
   Terms terms;
+  std::vector<TermId> parameters;
+  /// What the threads of a block must agree on. The accesses among these are of shared memory.
   std::vector<Event> events;
+  /// Every access of global and shared memory, and of an element of a local array.
+  std::vector<Event> accesses;
   std::vector<TracedLoop> loops;
   std::vector<TracedCall> calls;
   std::vector<TracedBranch> branches;
-  std::vector<SharedVariable> shared;
+  /// By the number of a Variable term that points to shared memory, and of one that does not.
+  std::vector<TracedVariable> shared;
+  std::vector<TracedVariable> globals;
+  /// By Object term.
+  llvm::DenseMap<TermId, TracedVariable> localArrays;
+  /// The `placeKeyOf` each address that is written.
+  llvm::DenseSet<std::pair<TermId, Symbol>> writtenPlaces;
   /// False if the budget ran out, and events are missing at the end.
   bool isComplete = true;
   /// It writes through a pointer that was lost track of, and may be to shared memory.
   bool hasStrayWrites = false;
+  /// It calls code that is not followed, which may access any memory.
+  bool hasSkippedCalls = false;
 
   /// The calls that lead to the event, innermost first.
   [[nodiscard]] llvm::SmallVector<Site> callsTo(const Event& event) const;
@@ -93,10 +113,33 @@ struct Trace {
   [[nodiscard]] llvm::SmallVector<uint32_t> loopsAround(const Event& event) const;
   /// The threads that returned before event `index` and take part in nothing after it: they have exited.
   Predicate exitedBefore(size_t index);
+  /// The pointer that the address is reached from, also through loops.
+  [[nodiscard]] TermId baseOf(TermId address) const;
+  /// Its base, and its last member or 0.
+  [[nodiscard]] std::pair<TermId, Symbol> placeKeyOf(TermId address) const;
 };
 
-/// `arguments` holds those of a kernel that are the same in every launch.
-Trace traceOf(const Program& program, const Routine& root, llvm::ArrayRef<std::optional<int64_t>> arguments,
-              llvm::function_ref<bool(const Routine&)> cooperates);
+inline constexpr const char* tooLongToTrace = "it is too long to follow its threads to the end";
+
+/// The one way to run device code.
+class Traces {
+public:
+  explicit Traces(Analyses& analyses);
+
+  /// The trace for any arguments, which is made once.
+  Trace& of(const Routine& kernel);
+  /// `arguments` holds those that are known.
+  Trace make(const Routine& root, llvm::ArrayRef<std::optional<int64_t>> arguments);
+  /// Whether the function, or one that it calls, uses barriers, warps or shared memory.
+  bool cooperates(const Routine& routine) { return cooperates_.of(&routine); }
+
+private:
+  Analyses& analyses_;
+  std::map<const Routine*, Trace> traces_;
+  Summaries<const Routine*, bool> cooperates_;
+};
+
+/// What a Call means in device code; None for a function that only computes.
+Effect deviceEffectOf(const Target& target);
 
 } // namespace cuda_tidy::device

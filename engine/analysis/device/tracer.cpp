@@ -1,171 +1,177 @@
-// The tracer's control flow. Blocks are in source order, so one pass meets each after all its forward edges.
+// The tracer's control flow.
 
 #include "engine/analysis/device/tracer.h"
 
-#include "engine/ir/control_flow.h"
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace cuda_tidy::device {
-namespace {
 
 using enum Predicate;
 
-constexpr size_t mostSteps = 20'000;
-
-} // namespace
-
-bool Tracer::isOverBudget() {
-  trace_.isComplete &= steps_ <= mostSteps && !predicates_.isExhausted();
-  return !trace_.isComplete;
-}
-
-TermId Tracer::run(const Routine& routine, llvm::ArrayRef<TermId> arguments) {
-  const Function& function = *routine.function;
-  Frame frame{.routine = routine,
-              .function = function,
-              .values = std::vector<TermId>(function.ops.size()),
-              .arrivals = std::vector(function.blocks.size(), Never)};
-  for (size_t index = 0; index < function.variables.size(); ++index) {
-    frame.variables.push_back(terms_.fresh(TermKind::Private));
-    if (index < function.parameterCount && index < arguments.size())
-      memory_.store(frame.variables.back(), arguments[index], reach_);
-  }
-  const Predicate entry = frame.arrivals[0] = reach_;
+TermId Tracer::follow(const Routine& routine, Arguments arguments) {
+  const Predicate entry = cursor_.reach;
   const Predicate returnedBefore = returned_;
-  const std::optional<ControlFlow> flow =
-      function.blocks.size() > 1 ? std::optional<ControlFlow>(function) : std::nullopt;
-  running_.push_back(&routine);
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    reach_ = frame.arrivals[block];
-    if (reach_ != Never && !isOverBudget()) {
-      if (flow && flow->loopEnd(block) != none) beginLoop(frame, block, flow->loopEnd(block));
-      runBlock(frame, block);
-    }
-    while (!frame.loops.empty() && frame.loops.back().last == block) endLoop(frame);
-  }
-  running_.pop_back();
-  reach_ = predicates_.without(entry, trapped_);
+  const llvm::SaveAndRestore outer(hasReturnInLoop_);
+  const llvm::SaveAndRestore inner(returnsFromLoop_, false);
+  const TermId result = enter(routine, arguments).result;
+  cursor_.reach = budget_.isSpent() ? Never : predicates_.without(entry, trapped_);
   returned_ = predicates_.either(returnedBefore, trapped_);
-  return frame.result == 0 || frame.returnsFromLoop ? terms_.unknown() : terms_.given(frame.result, reach_);
+  return result == undefined || returnsFromLoop_ ? terms_.unknown(routine.function->result) : result;
 }
 
-void Tracer::runBlock(Frame& frame, BlockId block) {
-  const Block& ops = frame.function.blocks[block];
-  steps_ += ops.end - ops.begin;
-  for (OpId op = ops.begin; op + 1 < ops.end && reach_ != Never && trace_.isComplete; ++op)
-    frame.values[op] = evaluate(frame, {&frame.routine, op});
-  if (reach_ != Never && !isOverBudget()) leaveBlock(frame, block);
-}
-
-void Tracer::leaveBlock(Frame& frame, BlockId block) {
-  const Op& op = frame.function.terminator(block);
-  const auto [onTrue, onFalse] = frame.function.blocks[block].successors;
-  const TermId operand = op.operandCount == 0 ? 0 : frame.values[frame.function.operandsOf(op).front()];
-  if (op.kind == OpKind::Jump) {
-    follow(frame, block, onTrue, reach_);
-  } else if (op.kind == OpKind::Branch) {
-    const Predicate holds = terms_.isNonzero(operand != 0 ? operand : terms_.unknown());
-    trace_.branches.push_back(
-        {.site = {&frame.routine, frame.function.blocks[block].end - 1}, .holds = holds});
-    follow(frame, block, onTrue, predicates_.both(reach_, holds));
-    follow(frame, block, onFalse, predicates_.without(reach_, holds));
-  } else if (op.kind == OpKind::Return) {
-    if (operand != 0)
-      frame.result = frame.result == 0 ? operand : terms_.select(reach_, operand, frame.result);
-    frame.returnsFromLoop |= !frame.loops.empty();
-    returned_ = predicates_.either(returned_, reach_);
-  } else {
-    trap();
+void Tracer::leaveBlock(BlockId block, TermId operand) {
+  const auto [onTrue, onFalse] = frame().function.blocks[block].successors;
+  switch (frame().function.terminator(block).kind) {
+  case OpKind::Jump: return takeEdge(block, onTrue, cursor_.reach);
+  case OpKind::Branch: {
+    const Predicate holds = terms_.isNonzero(operand);
+    trace_.branches.push_back({.site = cursor_.site(), .condition = operand, .holds = holds});
+    takeEdge(block, onTrue, predicates_.both(cursor_.reach, holds));
+    return takeEdge(block, onFalse, predicates_.without(cursor_.reach, holds));
+  }
+  case OpKind::Return:
+    returnValue(operand);
+    returnsFromLoop_ |= frame().loopDepth != 0;
+    returned_ = predicates_.either(returned_, cursor_.reach);
+    return;
+  default: trap();
   }
 }
 
 void Tracer::trap() {
-  returned_ = predicates_.either(returned_, reach_);
+  returned_ = predicates_.either(returned_, cursor_.reach);
   // What holds in one iteration means nothing after the loop.
-  if (loop_ == none) trapped_ = predicates_.either(trapped_, reach_);
-  reach_ = Never;
+  if (loop_ == none) trapped_ = predicates_.either(trapped_, cursor_.reach);
+  cursor_.reach = Never;
 }
 
-void Tracer::follow(Frame& frame, BlockId from, BlockId to, Predicate threads) {
+void Tracer::takeEdge(BlockId from, BlockId to, Predicate threads) {
   if (threads == Never) return;
-  OpenLoop* loop = frame.loops.empty() ? nullptr : &frame.loops.back();
-  if (loop && to == loop->header) {
-    trace_.loops[loop->id].repeats = predicates_.either(trace_.loops[loop->id].repeats, threads);
-  } else if (loop && (to < loop->header || to > loop->last)) {
-    emit(EventKind::LoopExit, {}).reach = threads;
-    if (!llvm::is_contained(loop->exits, to)) loop->exits.push_back(to);
-  } else if (to > from) {
-    frame.arrivals[to] = predicates_.either(frame.arrivals[to], threads);
+  OpenLoop* loop = loops_.empty() || loops_.back()->frame != &frame() ? nullptr : loops_.back();
+  if (loop && !frame().flow.isInLoop(to, loop->header)) {
+    emit(EventKind::LoopExit).reach = threads;
+    loop->exits.emplace_back(from, to);
+  } else if (to > from || (loop && to == loop->header)) {
+    arrive(from, to, threads);
   } else {
     // A jump into a loop.
-    trace_.isComplete = false;
+    budget_.exhaust();
   }
 }
 
-void Tracer::beginLoop(Frame& frame, BlockId header, BlockId last) {
-  OpenLoop loop{
-      .id = static_cast<uint32_t>(trace_.loops.size()), .header = header, .last = last, .entry = reach_};
-  trace_.loops.push_back({.parent = loop_, .begin = static_cast<uint32_t>(trace_.events.size())});
-  loop_ = loop.id;
-  emit(EventKind::LoopBegin, {});
-
-  const Function& function = frame.function;
+Tracer::CarriedVariables Tracer::carryVariables(BlockId header, BlockId last, uint32_t loop) {
+  const Function& function = frame().function;
+  for (const OpId phi : phisOf(header)) {
+    const TermId first = terms_.given(frame().incoming[phi], cursor_.reach);
+    frame().incoming[phi] =
+        terms_.carried(loop, first != undefined ? first : terms_.unknown(), function.ops[phi].type);
+  }
+  CarriedVariables carried;
   for (OpId id = function.blocks[header].begin; id < function.blocks[last].end; ++id) {
     const uint32_t variable =
-        function.ops[id].kind == OpKind::Store ? accessedVariable(function, function.ops[id]) : none;
-    if (variable == none) continue;
-    const TermId address = frame.variables[variable];
-    if (memory_.holdsValue(address) && !llvm::is_contained(llvm::make_first_range(loop.carried), address))
-      loop.carried.emplace_back(address, terms_.carried(loop.id, memory_.load(address, {}, reach_)));
+        function.ops[id].kind == OpKind::Store ? variableOf(function, function.ops[id]) : none;
+    if (variable == none || llvm::is_contained(llvm::make_first_range(carried), frame().variables[variable]))
+      continue;
+    const TermId address = frame().variables[variable];
+    const ScalarType type = function.variables[variable].type;
+    if (const TermId first = memory_.load(address, type, cursor_.reach); first != undefined)
+      memory_.store(address, carried.emplace_back(address, terms_.carried(loop, first, type)).second,
+                    cursor_.reach);
   }
-  memory_.beginLoop();
-  for (const auto& [address, value] : loop.carried) memory_.store(address, value, reach_);
-  frame.loops.push_back(std::move(loop));
+  return carried;
 }
 
-void Tracer::endLoop(Frame& frame) {
-  const OpenLoop open = frame.loops.pop_back_val();
-  TracedLoop& loop = trace_.loops[open.id];
-  for (const auto& [address, value] : open.carried)
-    terms_.setNext(value, memory_.load(address, {}, loop.repeats));
-  loop.isExact = memory_.endLoop(open.id, open.entry) && !isOverBudget();
+void Tracer::runLoop(BlockId header, BlockId last) {
+  const auto id = static_cast<uint32_t>(trace_.loops.size());
+  const Predicate entry = cursor_.reach = frame().arrivals[header];
+  trace_.loops.push_back(
+      {.parent = std::exchange(loop_, id), .begin = static_cast<uint32_t>(trace_.events.size())});
+  emit(EventKind::LoopBegin);
+  const TermId firstTerm = terms_.size();
+  const Memory::Time start = memory_.now();
+  const CarriedVariables carried = carryVariables(header, last, id);
+  const Memory::Watch watch = memory_.beginWatch();
+  OpenLoop open{.frame = &frame(), .header = header};
+  loops_.push_back(&open);
+  runBlock(header);
+  runBlocks(header + 1, last);
+  loops_.pop_back();
+
+  TracedLoop& loop = trace_.loops[id];
+  loop.repeats = std::exchange(frame().arrivals[header], Never);
+  for (const OpId phi : phisOf(header))
+    if (terms_[frame().values[phi]].kind == TermKind::Carried)
+      terms_.setNext(frame().values[phi], terms_.given(frame().incoming[phi], loop.repeats));
+  for (const auto& [address, value] : carried)
+    terms_.setNext(value, memory_.load(address, terms_[value].type, loop.repeats));
+  loop.isExact = llvm::all_of(memory_.endWatch(watch, loop.repeats),
+                              [&](const Memory::Change& change) {
+                                return llvm::is_contained(llvm::make_first_range(carried), change.address);
+                              }) &&
+                 !budget_.isSpent();
   loop.returned = returned_;
   loop.end = trace_.events.size();
-  reach_ = open.entry;
-  trace_.events.push_back({.kind = EventKind::LoopEnd, .call = call_, .loop = open.id, .reach = reach_});
+  cursor_.reach = entry;
+  emit(EventKind::LoopEnd);
   loop_ = loop.parent;
   // Later iterations may take branches that the first one rules out.
-  if (!loop.isExact) emit(EventKind::Opaque, {});
+  if (!loop.isExact) emit(EventKind::Opaque).site = {};
+  hasReturnInLoop_ |= returnsFromLoop_;
+  endIteration(id, start, firstTerm, header);
 
-  Predicate rest = open.entry;
-  for (const BlockId exit : open.exits) {
+  Predicate rest = entry;
+  for (const auto& [from, to] : open.exits) {
+    const TermId isTaken = terms_.make({.kind = TermKind::Final,
+                                        .type = boolType,
+                                        .traits = HasUnknown,
+                                        .a = terms_.fresh(TermKind::External),
+                                        .number = id});
     const Predicate threads =
-        exit == open.exits.back() ? rest : predicates_.both(rest, predicates_.test(terms_.unknown()));
+        &from == &open.exits.back().first ? rest : predicates_.both(rest, terms_.isNonzero(isTaken));
     rest = predicates_.without(rest, threads);
-    follow(frame, open.last, exit, threads);
+    takeEdge(from, to, threads);
   }
 }
 
-Event& Tracer::emit(EventKind kind, Site site) {
-  if (kind == EventKind::Barrier || kind == EventKind::Opaque || kind == EventKind::WarpCall) ++barriers_;
-  return trace_.events.emplace_back(Event{
-      .kind = kind, .site = site, .call = call_, .loop = loop_, .reach = reach_, .returned = returned_});
-}
-
-Trace traceOf(const Program& program, const Routine& root, llvm::ArrayRef<std::optional<int64_t>> arguments,
-              llvm::function_ref<bool(const Routine&)> cooperates) {
-  Trace trace{.root = &root};
-  const Function& function = *root.function;
-  std::vector<TermId> parameters;
-  for (size_t index = 0; index < function.parameterCount; ++index) {
-    const ScalarType type = function.variables[index].type;
-    if (index < arguments.size() && arguments[index])
-      parameters.push_back(trace.terms.constant(*arguments[index], type));
+/// What the loop computed or stored is now that of whichever iteration was the last.
+void Tracer::endIteration(uint32_t loop, Memory::Time start, TermId firstTerm, BlockId header) {
+  const auto lastOf = [&](TermId value) {
+    return terms_.make({.kind = TermKind::Final,
+                        .type = terms_[value].type,
+                        .traits = HasUnknown,
+                        .a = value,
+                        .number = loop});
+  };
+  for (const OpId output : outputsOfLoop(header))
+    if (TermId& value = frame().values[output]; value >= firstTerm && !terms_.constantOf(value))
+      value = lastOf(value);
+  llvm::SmallDenseSet<TermId, 16> seen;
+  for (const Memory::Write& write : llvm::to_vector(memory_.since(start))) {
+    // Objects that are younger than the loop belong to calls that have returned.
+    if (terms_.rootOf(write.address) >= firstTerm || !seen.insert(write.address).second) continue;
+    const TermId value = write.kind == Memory::Write::Store
+                             ? memory_.load(write.address, terms_[write.value].type, cursor_.reach)
+                             : undefined;
+    if (value != undefined)
+      memory_.store(write.address, lastOf(value), cursor_.reach);
     else
-      parameters.push_back(
-          trace.terms.fresh(function.side == Side::Kernel ? TermKind::Input : TermKind::Unknown, type));
+      memory_.forget(write.address, cursor_.reach, write.extent);
   }
-  Tracer(program, trace, cooperates).run(root, parameters);
-  return trace;
+}
+
+Event Tracer::eventHere(EventKind kind) const {
+  return {.kind = kind,
+          .site = cursor_.site(),
+          .call = call_,
+          .loop = loop_,
+          .reach = cursor_.reach,
+          .returned = returned_,
+          .followsLoopWithReturn = hasReturnInLoop_};
+}
+
+Event& Tracer::emit(EventKind kind) {
+  if (kind == EventKind::Barrier || kind == EventKind::Opaque || kind == EventKind::WarpCall) ++barriers_;
+  return trace_.events.emplace_back(eventHere(kind));
 }
 
 } // namespace cuda_tidy::device

@@ -1,80 +1,65 @@
 #pragma once
 
-#include "engine/analysis/device/private_memory.h"
+#include "engine/analysis/core/executor.h"
 #include "engine/analysis/device/trace.h"
 
 namespace cuda_tidy::device {
 
-/// Runs a kernel on symbols, for all threads and paths at once, and writes its trace.
-class Tracer {
+/// Runs a kernel for all threads and paths at once, and writes its trace. `Memory` holds a thread's own
+/// objects.
+class Tracer : Executor {
 public:
-  Tracer(const Program& program, Trace& trace, llvm::function_ref<bool(const Routine&)> cooperates)
-      : program_(program), trace_(trace), terms_(trace.terms), predicates_(trace.terms.predicates),
-        memory_(trace.terms), cooperates_(cooperates) {}
+  Tracer(Analyses& analyses, Trace& trace, Memory& memory, Budget& budget, Cursor& cursor)
+      : Executor(analyses, trace.terms, memory, budget, cursor), trace_(trace) {}
 
   /// Returns the function's result.
-  TermId run(const Routine& routine, llvm::ArrayRef<TermId> arguments);
+  TermId follow(const Routine& routine, Arguments arguments);
 
 private:
   struct OpenLoop {
-    uint32_t id = 0;
-    BlockId header = 0;
-    BlockId last = 0;
-    Predicate entry = Predicate::Never;
-    /// The address of each variable that it assigns, and the variable's Carried term.
-    llvm::SmallVector<std::pair<TermId, TermId>> carried;
-    llvm::SmallVector<BlockId, 2> exits;
+    const Frame* frame;
+    BlockId header;
+    /// The edges by which threads leave it.
+    llvm::SmallVector<std::pair<BlockId, BlockId>, 2> exits;
   };
-
-  struct Frame {
-    const Routine& routine;
-    const Function& function;
-    std::vector<TermId> values;
-    /// The address of each variable.
-    std::vector<TermId> variables;
-    /// The threads that have arrived at each block.
-    std::vector<Predicate> arrivals;
-    llvm::SmallVector<OpenLoop, 2> loops;
-    TermId result = 0;
-    bool returnsFromLoop = false;
-  };
+  /// A variable in memory that a loop assigns, and its Carried term.
+  using CarriedVariables = llvm::SmallVector<std::pair<TermId, TermId>>;
 
   // tracer.cpp
-  void runBlock(Frame& frame, BlockId block);
-  void leaveBlock(Frame& frame, BlockId block);
-  void follow(Frame& frame, BlockId from, BlockId to, Predicate threads);
-  void beginLoop(Frame& frame, BlockId header, BlockId last);
-  void endLoop(Frame& frame);
+  void runLoop(BlockId header, BlockId last) override;
+  void leaveBlock(BlockId block, TermId operand) override;
+  CarriedVariables carryVariables(BlockId header, BlockId last, uint32_t loop);
+  void endIteration(uint32_t loop, Memory::Time start, TermId firstTerm, BlockId header);
+  void takeEdge(BlockId from, BlockId to, Predicate threads);
   void trap();
-  Event& emit(EventKind kind, Site site);
-  bool isOverBudget();
+  [[nodiscard]] Event eventHere(EventKind kind) const;
+  Event& emit(EventKind kind);
 
   // tracer_ops.cpp
-  TermId evaluate(Frame& frame, Site site);
-  TermId globalAddress(const Routine& routine, uint32_t index);
-  TermId load(Site site, TermId address, ScalarType type);
-  void write(Site site, TermId address, EventKind kind = EventKind::Write);
-  void fill(Site site, TermId address, TermId value);
-  [[nodiscard]] TermId baseOf(TermId address) const;
-  TermId call(Site site, llvm::ArrayRef<TermId> arguments);
-  TermId intrinsicCall(Site site, const Intrinsic& intrinsic, llvm::ArrayRef<TermId> arguments);
-  TermId libraryCall(Site site, Symbol name, llvm::ArrayRef<TermId> arguments);
-  TermId unknownCall(Site site, llvm::ArrayRef<TermId> arguments, bool maySynchronize);
+  TermId execute(const Op& op, Arguments operands) override;
+  TermId addressOfGlobal(uint32_t index);
+  [[nodiscard]] bool isPrivate(TermId address) const { return terms_[address].has(PointsToObject); }
+  /// Returns the event if it is of shared memory.
+  Event* access(EventKind kind, TermId address, int64_t bytes);
+  TermId load(TermId address, ScalarType type, int64_t bytes);
+  void store(TermId address, TermId value, int64_t bytes);
+  void copyObject(TermId destination, TermId source, int64_t bytes);
+  void fill(TermId address, TermId value, int64_t bytes = 0);
+  TermId call(Arguments arguments);
+  TermId modelledCall(Effect effect, const Model* model, Arguments arguments);
+  TermId groupQuery(Effect effect, Arguments arguments);
+  TermId pureCall(Symbol name, Arguments arguments);
+  TermId unknownCall(Arguments arguments, bool maySynchronize);
 
-  const Program& program_;
   Trace& trace_;
-  Terms& terms_;
-  Predicates& predicates_;
-  PrivateMemory memory_;
-  llvm::function_ref<bool(const Routine&)> cooperates_;
-
-  Predicate reach_ = Predicate::Always;
+  std::vector<OpenLoop*> loops_;
   Predicate returned_ = Predicate::Never;
   Predicate trapped_ = Predicate::Never;
   uint32_t call_ = none;
   uint32_t loop_ = none;
-  llvm::SmallVector<const Routine*> running_;
-  size_t steps_ = 0;
+  /// A running function has returned inside a loop, and the innermost one has.
+  bool hasReturnInLoop_ = false;
+  bool returnsFromLoop_ = false;
   llvm::DenseMap<const Global*, TermId> globals_;
   /// How often the memory behind each base address was written.
   llvm::DenseMap<TermId, int64_t> versions_;

@@ -2,244 +2,292 @@
 
 #include "engine/analysis/device/tracer.h"
 
-#include "engine/analysis/device/intrinsic_calls.h"
-
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace cuda_tidy::device {
 namespace {
 
-constexpr size_t deepestCall = 24;
-/// A longer function is followed only if it uses barriers, warps or shared memory itself.
-constexpr size_t longestHelper = 150;
+constexpr int deepestCall = 24;
+/// Once half the steps are gone, a longer function is followed only if it uses barriers, warps or shared
+/// memory.
+constexpr size_t longestHelper = 100;
 constexpr std::array components{symbolOf("x"), symbolOf("y"), symbolOf("z"), symbolOf("w")};
 /// A member that only the block's group has, and that its copies keep.
 constexpr Symbol blockMark = symbolOf("#block");
 
 } // namespace
 
-TermId Tracer::evaluate(Frame& frame, Site site) {
-  const Op& op = site.get();
-  llvm::SmallVector<TermId, 8> operands;
-  for (const OpId operand : frame.function.operandsOf(op))
-    operands.push_back(frame.values[operand] != 0 ? frame.values[operand] : terms_.unknown());
+TermId Tracer::execute(const Op& op, Arguments operands) {
+  llvm::SmallVector<TermId, 8> in(operands);
+  for (TermId& operand : in)
+    if (operand == undefined) operand = terms_.unknown();
   switch (op.kind) {
-  case OpKind::Constant: return terms_.constant(op.number, op.type);
-  case OpKind::Local: return frame.variables[op.number];
-  case OpKind::Global: return globalAddress(frame.routine, op.number);
-  case OpKind::Builtin:
-    return terms_.builtin(static_cast<BuiltinVariable>(op.number / 3), static_cast<int>(op.number % 3));
-  case OpKind::Member: return terms_.member(operands[0], frame.routine.facts().members[op.number].name);
-  case OpKind::Element: return terms_.element(operands[0], operands[1], op.number);
-  case OpKind::Binary: return terms_.binary(op.operation, operands[0], operands[1], op.type);
-  case OpKind::Not: return terms_.make({.kind = TermKind::Not, .type = op.type, .a = operands[0]});
-  case OpKind::Convert: return terms_.convert(operands[0], op.type);
-  // Without operands it is a floating-point literal, or something else that no thread has its own of.
-  case OpKind::Unknown: return terms_.derived(terms_.size(), operands, op.type);
-  case OpKind::Load: return load(site, operands[0], op.type);
-  case OpKind::Call: return call(site, llvm::ArrayRef(operands).drop_front());
-  case OpKind::Store:
-    if (terms_[operands[0]].pointsToPrivate) {
-      memory_.store(operands[0], operands[1], reach_);
-      break;
-    }
-    write(site, operands[0]);
-    if (terms_[operands[0]].pointsToShared && terms_[operands[1]].kind == TermKind::Load)
-      trace_.events.back().source = terms_[operands[1]].a;
-    if (terms_[operands[1]].pointsToShared) emit(EventKind::Opaque, site);
-    break;
-  case OpKind::CopyObject:
-    if (!terms_[operands[1]].pointsToPrivate)
-      fill(site, operands[0], load(site, operands[1], {}));
-    else if (terms_[operands[0]].pointsToPrivate)
-      memory_.copy(operands[0], operands[1], reach_);
-    else
-      write(site, operands[0]);
-    break;
-  case OpKind::Zero: fill(site, operands[0], terms_.constant(0)); break;
-  case OpKind::Forget: fill(site, operands[0], terms_.unknown()); break;
-  case OpKind::Opaque: emit(EventKind::Opaque, site); break;
-  default: break;
+  case OpKind::Local:
+    if (const Variable& variable = frame().function.variables[op.number];
+        variable.isArray && variable.name && !trace_.localArrays.contains(frame().variables[op.number]))
+      trace_.localArrays[frame().variables[op.number]] = {frame().routine.location(variable.name),
+                                                          variable.bytes};
+    return frame().variables[op.number];
+  case OpKind::Global: return addressOfGlobal(op.number);
+  case OpKind::Builtin: return terms_.builtin(static_cast<BuiltinVariable>(op.number / 3), op.number % 3);
+  case OpKind::Load: return load(in[0], op.type, op.number);
+  case OpKind::Call: return call(llvm::ArrayRef(in).drop_front());
+  case OpKind::Store: store(in[0], in[1], op.number); break;
+  case OpKind::CopyObject: copyObject(in[0], in[1], op.number); break;
+  case OpKind::Zero: fill(in[0], terms_.constant(0)); break;
+  case OpKind::Forget: fill(in[0], terms_.unknown()); break;
+  case OpKind::Release:
+  case OpKind::EndLifetime: break;
+  case OpKind::Opaque:
+    trace_.hasSkippedCalls = true;
+    emit(EventKind::Opaque);
+    [[fallthrough]];
+  default: return terms_.unknown(op.type);
   }
-  return 0;
+  return undefined;
 }
 
-TermId Tracer::globalAddress(const Routine& routine, uint32_t index) {
-  const Global& global = routine.facts().globals[index];
+TermId Tracer::addressOfGlobal(uint32_t index) {
+  const Global& global = frame().routine.facts().globals[index];
   TermId& address = globals_[&global];
-  if (address != 0) return address;
-  if (global.space != Space::Shared && global.space != Space::DynamicShared)
-    return address = terms_.fresh(TermKind::Input, pointerType);
+  if (address != undefined) return address;
+  const bool isShared = global.space == Space::Shared || global.space == Space::DynamicShared;
+  std::vector<TracedVariable>& variables = isShared ? trace_.shared : trace_.globals;
   // All dynamic shared arrays start at one address.
-  const int64_t bytes = global.space == Space::Shared ? std::max<int64_t>(global.bytes, 1) : 0;
-  const auto dynamic = std::ranges::find(trace_.shared, 0, &SharedVariable::bytes);
-  const int64_t number = (bytes == 0 ? dynamic : trace_.shared.end()) - trace_.shared.begin();
-  if (number == std::ssize(trace_.shared))
-    trace_.shared.push_back({.name = routine.location(global.name), .bytes = bytes});
-  return address = terms_.make({.kind = TermKind::Shared, .pointsToShared = true, .number = number});
+  const auto same = global.space == Space::DynamicShared
+                        ? std::ranges::find(variables, 0, &TracedVariable::bytes)
+                        : variables.end();
+  const int64_t number = same - variables.begin();
+  if (same == variables.end())
+    variables.push_back({.name = frame().routine.location(global.name),
+                         .bytes = global.space == Space::DynamicShared
+                                      ? 0
+                                      : std::max<int64_t>(global.bytes, isShared ? 1 : 0)});
+  return address = terms_.make({.kind = TermKind::Variable,
+                                .type = pointerType,
+                                .traits = isShared ? PointsToShared : Trait(),
+                                .number = number});
 }
 
-TermId Tracer::baseOf(TermId address) const {
-  while (terms_[address].kind == TermKind::Member || terms_[address].kind == TermKind::Element ||
-         terms_[address].kind == TermKind::Carried)
-    address = terms_[address].a;
-  return address;
-}
-
-TermId Tracer::load(Site site, TermId address, ScalarType type) {
-  if (terms_[address].pointsToPrivate) return memory_.load(address, type, reach_);
-  int64_t version = versions_.lookup(baseOf(address));
-  if (terms_[address].pointsToShared) {
-    emit(EventKind::Read, site).address = address;
-    version += barriers_;
+Event* Tracer::access(EventKind kind, TermId address, int64_t bytes) {
+  const TermId base = trace_.baseOf(address);
+  if (isPrivate(address) && !trace_.localArrays.contains(base)) return nullptr;
+  Event event = eventHere(kind);
+  event.isPolling = cursor_.isPolling();
+  event.address = address;
+  event.bytes = bytes;
+  trace_.accesses.push_back(event);
+  if (kind != EventKind::Read && !isPrivate(address)) {
+    ++versions_[base];
+    trace_.writtenPlaces.insert(trace_.placeKeyOf(address));
+    trace_.hasStrayWrites |=
+        !terms_[address].has(PointsToShared) &&
+        (terms_[base].kind == TermKind::Unknown || terms_[base].kind == TermKind::Derived);
   }
-  return terms_.make({.kind = TermKind::Load, .type = type, .a = address, .number = version});
+  return terms_[address].has(PointsToShared) && !isPrivate(address) ? &trace_.events.emplace_back(event)
+                                                                    : nullptr;
 }
 
-void Tracer::write(Site site, TermId address, EventKind kind) {
-  const TermId base = baseOf(address);
-  ++versions_[base];
-  if (terms_[address].pointsToShared)
-    emit(kind, site).address = address;
-  else if (terms_[base].kind == TermKind::Unknown || terms_[base].kind == TermKind::Derived)
-    trace_.hasStrayWrites = true;
+TermId Tracer::load(TermId address, ScalarType type, int64_t bytes) {
+  const bool isShared = access(EventKind::Read, address, bytes) != nullptr;
+  if (!isPrivate(address))
+    return terms_.make({.kind = TermKind::Load,
+                        .type = type,
+                        .traits = HasUnknown,
+                        .a = address,
+                        .number = versions_.lookup(trace_.baseOf(address)) + (isShared ? barriers_ : 0)});
+  const TermId value = memory_.load(address, type, cursor_.reach);
+  return value != undefined ? value : terms_.unknown(type);
 }
 
-void Tracer::fill(Site site, TermId address, TermId value) {
-  if (terms_[address].pointsToPrivate)
-    memory_.fill(address, value, reach_);
-  else
-    write(site, address);
+void Tracer::store(TermId address, TermId value, int64_t bytes) {
+  if (Event* shared = access(EventKind::Write, address, bytes);
+      shared && terms_[value].kind == TermKind::Load)
+    shared->source = terms_[value].a;
+  if (isPrivate(address))
+    memory_.store(address, value, cursor_.reach);
+  else if (terms_[value].has(PointsToShared))
+    emit(EventKind::Opaque);
 }
 
-TermId Tracer::call(Site site, llvm::ArrayRef<TermId> arguments) {
+void Tracer::copyObject(TermId destination, TermId source, int64_t bytes) {
+  if (!isPrivate(source)) return fill(destination, load(source, {}, bytes), bytes);
+  access(EventKind::Read, source, bytes);
+  access(EventKind::Write, destination, bytes);
+  if (isPrivate(destination)) memory_.copy(destination, source, cursor_.reach);
+}
+
+void Tracer::fill(TermId address, TermId value, int64_t bytes) {
+  access(EventKind::Write, address, bytes);
+  if (isPrivate(address)) memory_.fill(address, value, cursor_.reach);
+}
+
+TermId Tracer::call(Arguments arguments) {
+  const Site site = cursor_.site();
   const Target target = program_.target(site);
-  if (target.routine && running_.size() < deepestCall && !llvm::is_contained(running_, target.routine)) {
-    const auto isShared = [&](TermId argument) { return terms_[argument].pointsToShared; };
-    if (target.routine->function->ops.size() > longestHelper && !cooperates_(*target.routine) &&
-        llvm::none_of(arguments, isShared)) {
+  const bool isDescribed =
+      target.model && target.model->isFromUser && target.model->effect >= Effect::Barrier;
+  if (target.routine && !isDescribed && callDepth() < deepestCall && !isRunning(*target.routine)) {
+    const auto isShared = [&](TermId argument) { return terms_[argument].has(PointsToShared); };
+    if (target.routine->function->ops.size() > longestHelper && !budget_.isUnder(2) &&
+        !analyses_.get<Traces>().cooperates(*target.routine) && llvm::none_of(arguments, isShared)) {
       trace_.hasStrayWrites |= !trace_.shared.empty();
-      return unknownCall(site, arguments, /*maySynchronize=*/false);
+      trace_.hasSkippedCalls = true;
+      return unknownCall(arguments, /*maySynchronize=*/false);
     }
     trace_.calls.push_back({.site = site, .caller = call_});
     const llvm::SaveAndRestore inner(call_, static_cast<uint32_t>(trace_.calls.size() - 1));
-    return run(*target.routine, arguments);
+    return follow(*target.routine, arguments);
   }
-  if (const Intrinsic* intrinsic = intrinsicAt(program_, site))
-    return intrinsicCall(site, *intrinsic, arguments);
-  if (target.isLibrary()) return libraryCall(site, symbolOf(target.callee->name), arguments);
-  return unknownCall(site, arguments, /*maySynchronize=*/true);
+  if (has(target.model, Attribute::Dereferences)) {
+    for (const auto [value, argument] : llvm::zip(arguments, site.function().argumentsOf(site.get()))) {
+      if (terms_[value].type != pointerType || isPrivate(value)) continue;
+      Event& use =
+          trace_.accesses.emplace_back(eventHere(argument.isWritable ? EventKind::Write : EventKind::Read));
+      use.address = value;
+    }
+  }
+  if (const Effect effect = deviceEffectOf(target); effect != Effect::None)
+    return modelledCall(effect, target.model, arguments);
+  if (target.isLibrary()) return pureCall(symbolOf(target.callee->name), arguments);
+  trace_.hasSkippedCalls = true;
+  return unknownCall(arguments, /*maySynchronize=*/true);
 }
 
-TermId Tracer::intrinsicCall(Site site, const Intrinsic& intrinsic, llvm::ArrayRef<TermId> arguments) {
-  const auto argument = [&](int8_t index) {
-    return index >= 0 && index < std::ssize(arguments) ? arguments[index] : 0;
+TermId Tracer::modelledCall(Effect effect, const Model* model, Arguments arguments) {
+  const auto argument = [&](int position) {
+    return position >= 0 && position < std::ssize(arguments) ? arguments[position] : undefined;
   };
-  const ScalarType type = site.get().type;
-  const TermId rank = terms_.make({.kind = TermKind::Rank, .type = unsignedType});
-  const auto blockSize = [&] {
-    TermId size = terms_.builtin(BuiltinVariable::BlockDim, 0);
-    for (const int axis : {1, 2})
-      size = terms_.binary(Operator::Multiply, size, terms_.builtin(BuiltinVariable::BlockDim, axis),
-                           unsignedType);
-    return size;
-  };
-  switch (intrinsic.role) {
-  case Role::Barrier:
-    emit(EventKind::Barrier, site).intrinsic = &intrinsic;
-    return terms_.fresh(TermKind::Input, type);
-  case Role::GroupBarrier: {
-    const TermId mark = terms_.member(argument(0), blockMark);
-    const bool isBlock = memory_.holdsValue(mark) && terms_.constantOf(memory_.load(mark, {}, reach_)) == 1;
-    emit(isBlock ? EventKind::Barrier : EventKind::Opaque, site);
-    return 0;
+  const Op& op = cursor_.site().get();
+  const llvm::ArrayRef<Argument> passing = frame().function.argumentsOf(op);
+  const TermId pointer = model ? argument(model->destination) : undefined;
+  const uint32_t bytes = pointer != undefined ? passing[model->destination].pointeeSize : 0;
+  switch (effect) {
+  case Effect::Barrier:
+    emit(EventKind::Barrier).model = model;
+    return terms_.fresh(TermKind::External, op.type);
+  case Effect::GroupBarrier: {
+    const bool isBlock =
+        !arguments.empty() &&
+        (llvm::is_contained({symbolOf("thread_block"), symbolOf("grid_group"), symbolOf("cluster_group")},
+                            passing.front().className) ||
+         terms_.constantOf(
+             memory_.load(terms_.member(arguments.front(), blockMark), indexType, cursor_.reach)) == 1);
+    emit(isBlock ? EventKind::Barrier : EventKind::Opaque).model = model;
+    return undefined;
   }
-  case Role::BlockGroup:
-    memory_.store(terms_.member(argument(0), blockMark), terms_.constant(1), reach_);
-    return 0;
-  case Role::Lane:
-    memory_.store(argument(0),
-                  terms_.binary(Operator::And, rank, terms_.constant(31, unsignedType), unsignedType),
-                  reach_);
-    return 0;
-  case Role::Vector:
+  case Effect::BlockPrimitive:
+    emit(EventKind::Barrier).model = model;
+    return unknownCall(arguments, /*maySynchronize=*/true);
+  case Effect::Warp: {
+    Event& event = emit(EventKind::WarpCall);
+    event.model = model;
+    event.mask = argument(model->mask);
+    event.width = argument(model->width);
+    return unknownCall(arguments, /*maySynchronize=*/false);
+  }
+  case Effect::Atomic:
+  case Effect::Exchange:
+    if (pointer == undefined) return undefined;
+    if (Event* shared = access(EventKind::Atomic, pointer, bytes)) shared->model = model;
+    return terms_.fresh(TermKind::Ticket, op.type);
+  case Effect::Load:
+    if (arguments.size() == 1) return load(pointer, op.type, bytes);
+    if (arguments.size() == 2) copyObject(arguments.back(), pointer, bytes);
+    return terms_.unknown(op.type);
+  case Effect::Store:
+    if (pointer != undefined) access(EventKind::Write, pointer, bytes);
+    return undefined;
+  case Effect::Vector:
     for (const auto [name, value] : llvm::zip(components, arguments.drop_back(arguments.empty() ? 0 : 1)))
-      memory_.store(terms_.member(arguments.back(), name), value, reach_);
-    return 0;
-  case Role::BlockPrimitive:
-    emit(EventKind::Barrier, site).intrinsic = &intrinsic;
-    return unknownCall(site, arguments, /*maySynchronize=*/true);
-  case Role::Warp: {
-    Event& event = emit(EventKind::WarpCall, site);
-    event.intrinsic = &intrinsic;
-    event.mask = argument(intrinsic.mask);
-    event.width = argument(intrinsic.width);
-    return unknownCall(site, arguments, /*maySynchronize=*/false);
+      memory_.store(terms_.member(arguments.back(), name), value, cursor_.reach);
+    return undefined;
+  case Effect::Trap: trap(); return undefined;
+  case Effect::Inert: return unknownCall(arguments, /*maySynchronize=*/false);
+  case Effect::Opaque: return unknownCall(arguments, /*maySynchronize=*/true);
+  default: return groupQuery(effect, arguments);
   }
-  case Role::Atomic:
-  case Role::Exchange:
-    if (arguments.empty()) return 0;
-    write(site, arguments.front(), EventKind::Atomic);
-    if (terms_[arguments.front()].pointsToShared) trace_.events.back().intrinsic = &intrinsic;
-    return terms_.fresh(TermKind::Ticket, type);
-  case Role::Load:
-    return arguments.size() == 1 ? load(site, arguments.front(), type) : libraryCall(site, 0, arguments);
-  case Role::Store:
-    if (!arguments.empty()) write(site, arguments.front());
-    return 0;
-  case Role::ThreadRank: return rank;
-  case Role::BlockSize: return blockSize();
-  case Role::GridRank: {
-    const TermId first = terms_.binary(Operator::Multiply, terms_.builtin(BuiltinVariable::BlockIdx, 0),
-                                       blockSize(), unsignedType);
-    return terms_.convert(terms_.binary(Operator::Add, first, rank, unsignedType), type);
-  }
-  case Role::GridSize: return terms_.fresh(TermKind::Input, type);
-  case Role::ThreadIndex:
-  case Role::BlockIndex:
-    for (const auto [axis, name] : llvm::enumerate(llvm::ArrayRef(components).drop_back()))
-      memory_.store(terms_.member(arguments.back(), name),
-                    terms_.builtin(intrinsic.role == Role::ThreadIndex ? BuiltinVariable::ThreadIdx
-                                                                       : BuiltinVariable::BlockIdx,
-                                   static_cast<int>(axis)),
-                    reach_);
-    return 0;
-  case Role::Exit: trap(); return 0;
-  case Role::Inert: return unknownCall(site, arguments, /*maySynchronize=*/false);
-  case Role::Opaque: return unknownCall(site, arguments, /*maySynchronize=*/true);
-  }
-  return 0;
 }
 
-/// What the table leaves out is mathematics: a function of its arguments.
-TermId Tracer::libraryCall(Site site, Symbol name, llvm::ArrayRef<TermId> arguments) {
+/// Where the thread lies in its warp, its block or the grid.
+TermId Tracer::groupQuery(Effect effect, Arguments arguments) {
+  const auto combine = [&](Operator operation, TermId left, TermId right) {
+    return terms_.binary(operation, left, right, unsignedType);
+  };
+  const auto sizeOf = [&](BuiltinVariable shape) {
+    return combine(Operator::Multiply,
+                   combine(Operator::Multiply, terms_.builtin(shape, 0), terms_.builtin(shape, 1)),
+                   terms_.builtin(shape, 2));
+  };
+  const TermId rank = terms_.make({.kind = TermKind::Rank, .type = unsignedType});
+  const ScalarType type = cursor_.site().get().type;
+  const TermId output = arguments.empty() ? undefined : arguments.back();
+  switch (effect) {
+  case Effect::ThreadRank: return terms_.convert(rank, type);
+  case Effect::BlockSize: return terms_.convert(sizeOf(BuiltinVariable::BlockDim), type);
+  case Effect::GridRank:
+    return terms_.convert(combine(Operator::Add,
+                                  combine(Operator::Multiply, terms_.builtin(BuiltinVariable::BlockIdx, 0),
+                                          sizeOf(BuiltinVariable::BlockDim)),
+                                  rank),
+                          type);
+  case Effect::BlockGroup:
+    memory_.store(terms_.member(output, blockMark), terms_.constant(1), cursor_.reach);
+    return undefined;
+  case Effect::Lane:
+    memory_.store(output, combine(Operator::And, rank, terms_.constant(31, unsignedType)), cursor_.reach);
+    return undefined;
+  case Effect::ThreadIndex:
+  case Effect::BlockIndex:
+    for (const auto [axis, name] : llvm::enumerate(llvm::ArrayRef(components).drop_back()))
+      memory_.store(terms_.member(output, name),
+                    terms_.builtin(effect == Effect::ThreadIndex ? BuiltinVariable::ThreadIdx
+                                                                 : BuiltinVariable::BlockIdx,
+                                   axis),
+                    cursor_.reach);
+    return undefined;
+  default: return terms_.fresh(TermKind::External, type);
+  }
+}
+
+/// What has no model is mathematics: a function of its arguments.
+TermId Tracer::pureCall(Symbol name, Arguments arguments) {
+  const Op& op = cursor_.site().get();
   llvm::SmallVector<TermId> inputs;
   llvm::SmallVector<TermId> outputs;
-  for (const auto [value, argument] : llvm::zip(arguments, site.function().argumentsOf(site.get()))) {
-    const Term term = terms_[value];
+  for (const auto [value, argument] : llvm::zip(arguments, frame().function.argumentsOf(op))) {
+    const bool isShared = terms_[value].has(PointsToShared);
     const bool isOutput = argument.isWritable && !argument.isObject;
-    if (term.pointsToShared && isOutput) return unknownCall(site, arguments, /*maySynchronize=*/true);
-    if (term.pointsToPrivate && isOutput) outputs.push_back(value);
+    if (isShared && isOutput) return unknownCall(arguments, /*maySynchronize=*/true);
+    if (!isPrivate(value)) {
+      const bool isObject = terms_[value].type == pointerType && (argument.className != 0 || isShared);
+      inputs.push_back(isObject ? load(value, {}, 0) : value);
+      if (isObject && isOutput) trace_.accesses.back().kind = EventKind::Write;
+      continue;
+    }
+    if (isOutput) outputs.push_back(value);
     // The address for a result has no place in the source.
-    if (term.pointsToPrivate && (argument.span || !isOutput))
-      inputs.push_back(memory_.contents(value, reach_));
-    else if (!term.pointsToPrivate)
-      inputs.push_back(argument.className != 0 || term.pointsToShared ? load(site, value, {}) : value);
+    if (!argument.span && isOutput) continue;
+    const auto contents = memory_.contents(value, cursor_.reach);
+    inputs.push_back(contents && !contents->empty() && !llvm::is_contained(*contents, undefined)
+                         ? terms_.derived(0, *contents, {})
+                         : terms_.unknown());
   }
-  const ScalarType type = site.get().type;
-  const TermId result = inputs.empty() ? terms_.unknown() : terms_.derived(name, inputs, type);
-  for (const TermId output : outputs) memory_.fill(output, result, reach_);
+  const TermId result = inputs.empty() ? terms_.unknown(op.type) : terms_.derived(name, inputs, op.type);
+  for (const TermId output : outputs) memory_.fill(output, result, cursor_.reach);
   // A pointer or a reference that comes back may be any of those that went in.
-  return type.kind == ScalarType::Pointer ? terms_.unknown() : result;
+  return op.type == pointerType ? terms_.unknown(pointerType) : result;
 }
 
-TermId Tracer::unknownCall(Site site, llvm::ArrayRef<TermId> arguments, bool maySynchronize) {
-  for (const auto [value, argument] : llvm::zip(arguments, site.function().argumentsOf(site.get()))) {
-    maySynchronize |= terms_[value].pointsToShared;
-    if (argument.isWritable) memory_.forget(value);
+TermId Tracer::unknownCall(Arguments arguments, bool maySynchronize) {
+  const Op& op = cursor_.site().get();
+  for (const auto [value, argument] : llvm::zip(arguments, frame().function.argumentsOf(op))) {
+    maySynchronize |= terms_[value].has(PointsToShared);
+    // A pointer to an element reaches the whole array.
+    if (argument.isWritable && isPrivate(value)) memory_.forget(value, cursor_.reach, Memory::Extent::Array);
   }
-  if (maySynchronize) emit(EventKind::Opaque, site);
-  return terms_.unknown();
+  if (maySynchronize) emit(EventKind::Opaque);
+  return terms_.unknown(op.type);
 }
 
 } // namespace cuda_tidy::device

@@ -2,6 +2,14 @@
 
 namespace cuda_tidy::device {
 
+Dependence& Dependence::operator|=(const Dependence& other) {
+  spread = std::max(spread, other.spread);
+  hasData |= other.hasData;
+  inputs |= other.inputs;
+  loops |= other.loops;
+  return *this;
+}
+
 Uniformity::Uniformity(const Trace& trace) : trace_(trace), terms_(trace.terms.size()) {
   // Loops make terms depend on later ones. Each pass only adds, so this ends.
   for (bool changed = true; std::exchange(changed, false);) {
@@ -22,7 +30,8 @@ Dependence Uniformity::derive(TermId id) {
   const bool varies = result.spread == Spread::Varying;
   switch (term.kind) {
   case TermKind::Unknown:
-  case TermKind::Private: return {.spread = Spread::Unknown};
+  case TermKind::OneOf:
+  case TermKind::Object: return {.spread = Spread::Unknown};
   case TermKind::Builtin: {
     const auto variable = static_cast<BuiltinVariable>(term.number / 3);
     if (variable == BuiltinVariable::BlockDim) return {};
@@ -31,6 +40,8 @@ Dependence Uniformity::derive(TermId id) {
     return {.spread = Spread::Varying};
   }
   case TermKind::Rank: return {.spread = Spread::Varying};
+  case TermKind::Variable: return {.inputs = term.has(PointsToShared) ? 0 : bitOf(id)};
+  case TermKind::External:
   case TermKind::Input: return {.inputs = bitOf(id)};
   case TermKind::Ticket: return {.spread = Spread::Varying, .hasData = true};
   case TermKind::Load:
@@ -70,16 +81,8 @@ Dependence Uniformity::of(Predicate predicate) {
 }
 
 llvm::SmallVector<TermId> Uniformity::varyingTests(Predicate predicate) const {
-  llvm::SmallVector<TermId> tests;
-  llvm::SmallDenseSet<Predicate, 16> seen;
-  for (llvm::SmallVector<Predicate> pending{predicate}; !pending.empty();) {
-    const Predicate next = pending.pop_back_val();
-    if (Predicates::isConstant(next) || !seen.insert(next).second) continue;
-    const Predicates::Node node = trace_.terms.predicates[next];
-    if (terms_[node.test].spread == Spread::Varying && !llvm::is_contained(tests, node.test))
-      tests.push_back(node.test);
-    pending.append({node.ifTrue, node.ifFalse});
-  }
+  llvm::SmallVector<TermId> tests = trace_.terms.predicates.testsOf(predicate);
+  llvm::erase_if(tests, [&](TermId test) { return terms_[test].spread != Spread::Varying; });
   return tests;
 }
 

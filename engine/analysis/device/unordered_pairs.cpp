@@ -65,9 +65,8 @@ private:
 } // namespace
 
 uint32_t sharedVariableOf(const Terms& terms, TermId address) {
-  while (terms[address].kind == TermKind::Member || terms[address].kind == TermKind::Element)
-    address = terms[address].a;
-  return terms[address].kind == TermKind::Shared ? terms[address].number : none;
+  const Term root = terms[terms.rootOf(address)];
+  return root.kind == TermKind::Variable && root.has(PointsToShared) ? root.number : none;
 }
 
 std::vector<UnorderedPair> unorderedPairs(Trace& trace, bool& isComplete) {

@@ -1,38 +1,32 @@
 #pragma once
 
-// What the program does with memory, each time with all that is known on that path. Checks judge these.
+// What the host does with memory and kernels, each time with all that is known on that path. Checks judge
+// these.
 
-#include "engine/analysis/host/state.h"
+#include "engine/analysis/core/polynomial.h"
+#include "engine/analysis/host/objects.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 
-/// An op, and the calls that led to it, innermost first.
-struct Trace {
-  Site site;
-  std::vector<Site> calls;
-};
+/// The values of one run, which its launches refer to.
+struct RunValues {
+  RunValues() = default;
+  RunValues(const RunValues&) = delete;
+  RunValues& operator=(const RunValues&) = delete;
 
-/// What a pointer points into.
-struct Memory {
-  Space space = Space::Unknown;
-  Family family = Family::Unknown;
-  /// The allocation, or a use of the variable.
-  Site origin;
-  /// The variable's name, if it is one.
-  Location name;
-  bool isArray = false;
-  /// It is pageable or pinned, even if `space` cannot say which.
-  bool isOnHost = false;
-  /// It has been freed on every path.
-  Site freed;
+  Terms terms;
+  Memory memory{terms};
+  Objects objects{terms, memory};
+  /// The source text that names each input.
+  llvm::DenseMap<TermId, Location> names;
 };
 
 /// One end of a copy.
 struct End {
-  Memory memory;
+  Pointee memory;
   Claim claim = Claim::Any;
-  /// Its position among the call's arguments, or ApiFunction::absent.
-  int argument = ApiFunction::absent;
+  /// Its position among the call's arguments, or Model::absent.
+  int argument = Model::absent;
   /// The bytes from the pointer to the end of its allocation.
   std::optional<Linear> room;
   /// Nothing has been put there yet.
@@ -41,8 +35,8 @@ struct End {
 
 /// A copy or a memset.
 struct Transfer {
-  Trace trace;
-  const ApiFunction* api = nullptr;
+  CallPath path;
+  const Model* model = nullptr;
   End destination;
   End source;
   std::optional<Linear> bytes;
@@ -51,15 +45,15 @@ struct Transfer {
   bool bringsResultsBack = false;
 };
 
-/// A use of memory that is on the wrong side, freed, or busy.
+/// A use of memory that is on the wrong side or freed.
 struct Access {
   enum Actor : uint8_t { Host, Api, Kernel };
   /// For a kernel, its launch.
-  Trace trace;
+  CallPath path;
   Actor actor = Host;
-  Memory memory;
+  Pointee memory;
   /// The argument that passes it, if one does directly.
-  int argument = ApiFunction::absent;
+  int argument = Model::absent;
   bool writes = false;
   /// Where the kernel does it.
   Site inKernel;
@@ -68,56 +62,45 @@ struct Access {
 /// The host touches memory while work on the GPU may still be using it.
 struct Race {
   enum Kind : uint8_t { Reads, Writes, Frees, LeavesScope };
-  Trace trace;
+  CallPath path;
   Kind kind = Reads;
-  Memory memory;
-  Trace work;
+  Pointee memory;
+  CallPath work;
 };
 
 struct Deallocation {
-  Trace trace;
+  CallPath path;
   /// What the function frees.
   Family family = Family::Unknown;
-  Memory memory;
+  Pointee memory;
 };
 
 struct Leak {
   /// Where it is allocated.
-  Trace trace;
+  CallPath path;
   Family family = Family::Unknown;
   /// Where the last pointer to it is lost.
   Site lost;
 };
 
 struct Launch {
-  Trace trace;
+  CallPath path;
   /// Null if it is not known.
   const Callee* kernel = nullptr;
   const Routine* definition = nullptr;
-  std::array<Range, 3> grid;
-  std::array<Range, 3> block;
-  Range sharedBytes;
-  std::vector<Range> arguments;
-  /// The block is a number of elements divided by the grid, rounded up.
-  bool blockLooksLikeGrid = false;
-  /// Where the kernel uses extern __shared__ memory, if the launch gives it none.
-  Site usesMissingShared;
+  /// What the terms belong to, and its memory's time at the launch.
+  RunValues* values = nullptr;
+  Memory::Time time = 0;
+  /// What holds on the way to it.
+  Predicate reach = Predicate::Never;
+  std::array<TermId, 3> grid{};
+  std::array<TermId, 3> block{};
+  TermId sharedBytes = undefined;
+  /// An object that is passed by value is given by its address.
+  llvm::SmallVector<TermId, 8> arguments;
+  bool isInLoop = false;
 
-  /// The last thread goes past the end of an allocation.
-  struct Overrun {
-    Site access;
-    Memory memory;
-    int64_t end = 0;
-    int64_t bytes = 0;
-  };
-  std::optional<Overrun> overrun;
-  /// Each thread handles one element, and the kernel is told of more elements than it has threads.
-  struct Shortfall {
-    Site guard;
-    int64_t threads = 0;
-    int64_t elements = 0;
-  };
-  std::optional<Shortfall> shortfall;
+  [[nodiscard]] Range rangeOf(TermId value) const;
 };
 
 struct Events {
@@ -129,6 +112,8 @@ struct Events {
   std::vector<Launch> launches;
   /// The cudaFuncSetAttribute calls that were reached, each with its kernel; null where that is not known.
   std::vector<std::pair<Site, const Callee*>> kernelAttributes;
+
+  void append(const Events& more);
 };
 
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

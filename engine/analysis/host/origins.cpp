@@ -2,9 +2,9 @@
 
 #include "engine/analysis/lost_code.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 namespace {
 
 bool selectsElement(const Routine& routine, const Op& op) {
@@ -20,7 +20,7 @@ const Op& holderOf(Site access) {
 }
 
 bool isOfThis(const Function& function, const Op& member) {
-  return function.isMethod && accessedVariable(function, function.operand(member, 0)) == 0;
+  return function.isMethod && variableOf(function, function.operand(member, 0)) == 0;
 }
 
 } // namespace
@@ -70,7 +70,7 @@ private:
     for (const OpId id : usesIn(*address.routine).usersOf(address.op)) {
       const Op& user = function.ops[id];
       const llvm::ArrayRef<OpId> operands = function.operandsOf(user);
-      if (selectsElement(*address.routine, user))
+      if (selectsElement(*address.routine, user) || user.kind == OpKind::Assign || user.kind == OpKind::Phi)
         storedThrough({address.routine, id});
       else if (user.kind == OpKind::Store && operands[1] != address.op)
         heldBy({address.routine, operands[1]});
@@ -86,16 +86,14 @@ private:
 
   void passedTo(Site call, size_t argument) {
     const Target target = program_.target(call);
-    if (target.api && target.api->effect == Effect::Allocate) return found(target.api->space, call);
+    if (target.model && target.model->effect == Effect::Allocate) return found(target.model->space, call);
     const llvm::ArrayRef<Argument> arguments = call.function().argumentsOf(call.get());
     if (argument >= arguments.size() || !arguments[argument].isWritable) return;
     const Routine* callee = target.routine;
-    if (!callee || argument >= callee->function->parameterCount ||
-        callee->function->variables[argument].isAddressTaken) {
+    if (callee && argument < callee->function->parameterCount)
+      storedThrough({callee, static_cast<OpId>(argument)});
+    else
       isMixed_ = true;
-      return;
-    }
-    for (const OpId load : usesIn(*callee).loadsOf(argument)) storedThrough({callee, load});
   }
 
   void heldBy(Site value) {
@@ -107,6 +105,12 @@ private:
     case OpKind::Storage: return found(static_cast<Space>(op.number), value);
     case OpKind::Element:
     case OpKind::Convert: return heldBy({value.routine, value.function().operandsOf(op)[0]});
+    case OpKind::Assign:
+    case OpKind::Phi:
+      for (const OpId operand : value.function().operandsOf(op)) heldBy({value.routine, operand});
+      return;
+    case OpKind::Undefined: return;
+    case OpKind::Parameter: return passedAs(*value.routine, op.number);
     case OpKind::Load: return loadedBy(value);
     case OpKind::Call: return returnedBy(value);
     default: isMixed_ = true;
@@ -124,17 +128,19 @@ private:
     forEachOp(routine, [&](Site site, const Op& op) {
       if (op.kind == OpKind::Local && op.number == holder.number) storedThrough(site);
     });
-    if (holder.number >= routine.function->parameterCount) return;
+  }
+
+  void passedAs(const Routine& routine, uint32_t parameter) {
     isMixed_ |= origins_.analyses_.get<LostCode>().mayCall(routine) || routine.callers.empty() ||
                 !routine.references.empty() || routine.function->isVirtual;
     for (const Site caller : routine.callers)
-      if (holder.number + 1 < caller.get().operandCount)
-        heldBy({caller.routine, caller.function().operandsOf(caller.get())[holder.number + 1]});
+      if (parameter + 1 < caller.get().operandCount)
+        heldBy({caller.routine, caller.function().operandsOf(caller.get())[parameter + 1]});
   }
 
   void returnedBy(Site call) {
     const Target target = program_.target(call);
-    if (target.api && target.api->effect == Effect::Allocate) return found(target.api->space, call);
+    if (target.model && target.model->effect == Effect::Allocate) return found(target.model->space, call);
     isMixed_ |= !target.routine;
     if (!target.routine) return;
     forEachOp(*target.routine, [&](Site site, const Op& op) {
@@ -171,7 +177,7 @@ uint64_t Origins::slotOf(const Routine& routine, const Op& op) const {
   return reinterpret_cast<uintptr_t>(analyses_.program().definitionOf(routine, op.number).second);
 }
 
-Origins::Origin Origins::of(Site load) {
+std::optional<Origins::Origin> Origins::of(Site load) {
   const Routine& routine = *load.routine;
   const Op& holder = holderOf(load);
   const uint64_t slot = slotOf(routine, holder);
@@ -179,15 +185,15 @@ Origins::Origin Origins::of(Site load) {
   // Code that is not in sight may set a public member, and often uses one struct for both host and device.
   if (holder.kind == OpKind::Member && routine.facts().members[holder.number].isPublic &&
       !isOfThis(load.function(), holder) && !analyses_.program().isInExecutable(*routine.unit))
-    return {};
+    return Origin();
   const Unit& facts = routine.facts();
   if (analyses_.get<LostCode>().mayName(*routine.unit, holder.kind == OpKind::Member
                                                            ? facts.members[holder.number].name
                                                            : facts.globals[holder.number].word))
-    return {};
+    return Origin();
   const auto [known, isNew] = known_.try_emplace({slot, peers_.lookup(routine.unit)});
   if (isNew) known->second = Search(*this, *routine.unit).run(slot);
   return known->second;
 }
 
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

@@ -2,7 +2,7 @@
 
 #include "engine/analysis/analyses.h"
 
-namespace cuda_tidy::memory {
+namespace cuda_tidy::host {
 
 /// Says where a global or a member points when the path that set it is not in sight: if everything that the
 /// program ever stores there is in one space, so is the value.
@@ -15,8 +15,8 @@ public:
   };
 
   explicit Origins(Analyses& analyses);
-  /// For the value that `load` reads.
-  Origin of(Site load);
+  /// For the value that `load` reads. Nothing if it reads no global and no member.
+  std::optional<Origin> of(Site load);
 
 private:
   class Search;
@@ -32,4 +32,4 @@ private:
   llvm::DenseMap<std::pair<uint64_t, const LinkedUnit*>, Origin> known_;
 };
 
-} // namespace cuda_tidy::memory
+} // namespace cuda_tidy::host

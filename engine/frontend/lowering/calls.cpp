@@ -1,6 +1,6 @@
 #include "engine/frontend/lowering/function_lowering.h"
 
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
 namespace cuda_tidy {
 
@@ -122,7 +122,8 @@ OpId FunctionLowering::call(const CallExpr& expr, OpId result) {
                                                                                      : arguments);
   if (method && method->isTrivial() &&
       (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
-    if (!method->getParent()->isEmpty()) build_.add(OpKind::CopyObject, parts.values, 0, {}, span(expr));
+    if (!method->getParent()->isEmpty())
+      build_.add(OpKind::CopyObject, parts.values, unit_.sizeOf(expr.getType()), {}, span(expr));
     return parts.values.front();
   }
   // A lambda without captures converts to a pointer to its body.
@@ -134,8 +135,9 @@ OpId FunctionLowering::directCall(const CallParts& parts, bool isVirtual) {
   const uint32_t callee = unit_.callee(*parts.callee);
   // PyTorch's own build puts its headers on the path with -I, so they need not count as a library's.
   if (const std::optional<OpId> modelled = tensorCall(unit_.calleeAt(callee).name, parts)) return *modelled;
-  if (unit_.calleeAt(callee).isLibrary)
-    if (const std::optional<OpId> modelled = libraryCall(parts)) return *modelled;
+  if (const std::optional<OpId> modelled =
+          unit_.calleeAt(callee).isLibrary ? libraryCall(parts) : describedMethod(parts))
+    return *modelled;
   if (unit_.calleeAt(callee).isLibrary) nameCallbacks(parts);
   const OpId target = build_.add(OpKind::Function, {}, callee, pointerType);
   const OpId result =

@@ -1,7 +1,7 @@
 #include "engine/frontend/lowering/checker_candidates.h"
 
 #include "engine/frontend/lowering/unit_lowering.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
@@ -42,8 +42,8 @@ constexpr std::array libraryMacros{"AT_CUDA_CHECK",
 bool isNameLetter(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
 
 bool fetchesLastError(StringRef name) {
-  const ApiFunction* api = findApiFunction(name);
-  return api && (api->effect == Effect::TakeLastError || api->effect == Effect::PeekLastError);
+  const Model* model = findModel(name);
+  return model && (model->effect == Effect::TakeLastError || model->effect == Effect::PeekLastError);
 }
 
 /// What a macro or a function shows of its purpose, without being parsed.

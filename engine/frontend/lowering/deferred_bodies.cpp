@@ -1,7 +1,7 @@
 #include "engine/frontend/lowering/deferred_bodies.h"
 
 #include "engine/frontend/lowering/unit_lowering.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
 #include <clang/Parse/Parser.h>
 

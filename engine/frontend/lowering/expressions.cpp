@@ -184,7 +184,7 @@ std::optional<OpId> FunctionLowering::constantValue(const Expr& expr) {
 OpId FunctionLowering::load(OpId address, const Expr& expr) {
   // Nothing is ever reported on reading a local, and finding a span is costly.
   const bool isLocal = function_.ops[address].kind == OpKind::Local &&
-                       !function_.variables[function_.ops[address].number].isAddressTaken;
+                       !function_.variables[function_.ops[address].number].isInMemory;
   return build_.load(address, unit_.scalarType(expr.getType()), unit_.sizeOf(expr.getType()),
                      isLocal ? Span{} : span(expr));
 }
@@ -387,7 +387,7 @@ OpId FunctionLowering::binary(const BinaryOperator& expr) {
     value = arithmetic(BinaryOperator::getOpForCompoundAssignment(expr.getOpcode()),
                        load(address, *expr.getLHS()), value, expr);
   if (isAggregate(expr.getType()))
-    build_.add(OpKind::CopyObject, {address, value}, 0, {}, span(expr));
+    build_.add(OpKind::CopyObject, {address, value}, unit_.sizeOf(expr.getType()), {}, span(expr));
   else
     build_.store(address, value, unit_.sizeOf(expr.getType()), span(*expr.getLHS()));
   return expr.isGLValue() ? address : value;

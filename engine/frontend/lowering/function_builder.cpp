@@ -1,6 +1,7 @@
 #include "engine/frontend/lowering/function_builder.h"
 
 #include "engine/ir/arithmetic.h"
+#include "engine/ir/ssa.h"
 
 namespace cuda_tidy {
 
@@ -12,7 +13,7 @@ OpId FunctionBuilder::add(OpKind kind, llvm::ArrayRef<OpId> operands, int64_t nu
   const bool accesses = kind == OpKind::Load || kind == OpKind::Store;
   for (const OpId operand : operands.drop_front(accesses ? 1 : 0)) {
     const Op& source = function_.ops[operand];
-    if (source.kind == OpKind::Local) function_.variables[source.number].isAddressTaken = true;
+    if (source.kind == OpKind::Local) function_.variables[source.number].isInMemory = true;
   }
   function_.ops.push_back(
       {.kind = kind,
@@ -129,12 +130,7 @@ void FunctionBuilder::finish() {
     }
     if (function_.ops[block.end - 1].kind == OpKind::Abort) block.successors = {none, none};
   }
-  for (std::vector<BlockId> pending{0}; !pending.empty();) {
-    const BlockId next = pending.back();
-    pending.pop_back();
-    if (next == none || std::exchange(function_.blocks[next].isReachable, true)) continue;
-    llvm::append_range(pending, function_.blocks[next].successors);
-  }
+  convertToSsa(function_);
 }
 
 } // namespace cuda_tidy

@@ -37,7 +37,7 @@ public:
   /// Ends the block with a Return or an Abort.
   void leave(OpKind kind, llvm::ArrayRef<OpId> operands, Span span);
   [[nodiscard]] BlockId nextBlock() const { return function_.blocks.size(); }
-  /// Resolves the labels and marks what is reachable.
+  /// Resolves the labels and puts the function into SSA form.
   void finish();
 
 private:

@@ -124,9 +124,15 @@ private:
   // library.cpp
   std::optional<OpId> libraryCall(const CallParts& parts);
   std::optional<OpId> libraryFunction(llvm::StringRef name, const CallParts& parts);
-  std::optional<OpId> containerMethod(const clang::CXXRecordDecl& record, Space space,
+  /// For a method of a project's class that the settings describe.
+  std::optional<OpId> describedMethod(const CallParts& parts);
+  std::optional<OpId> modelledMethod(const clang::CXXRecordDecl& record, const Model* model,
+                                     const CallParts& parts);
+  std::optional<OpId> containerMethod(const clang::CXXRecordDecl& record, const Model& model,
                                       const CallParts& parts);
-  std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const CallParts& parts);
+  std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const Model& model,
+                                    const CallParts& parts);
+  [[nodiscard]] bool isPointerOperand(const clang::Expr* expr) const;
   std::optional<OpId> makeTuple(OpId address, const CallParts& parts, size_t first);
   std::optional<OpId> functionWrapperMethod(const CallParts& parts);
   /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.

@@ -13,33 +13,10 @@ using llvm::is_contained;
 
 namespace {
 
-/// Where a container keeps its elements; nothing if `record` is no container.
-std::optional<Space> containerSpace(const CXXRecordDecl& record, StringRef name) {
-  if (isOneOf(name, {"rmm::device_uvector", "rmm::device_buffer", "rmm::device_scalar"}))
-    return Space::Device;
-  if (isOneOf(name, {"std::map", "std::unordered_map", "std::deque", "std::valarray"}))
-    return Space::Pageable;
-  if (!isOneOf(name, {"std::vector", "std::basic_string", "thrust::detail::vector_base",
-                      "thrust::device_vector", "thrust::host_vector"}))
-    return std::nullopt;
-  return llvm::StringSwitch<Space>(className(typeArgument(record, name == "std::basic_string" ? 2 : 1)))
-      .Case("std::allocator", Space::Pageable)
-      .Cases({"thrust::device_allocator", "thrust::device_malloc_allocator"}, Space::Device)
-      .Default(Space::Unknown);
-}
-
-/// A class that only wraps a pointer, which is then kept at the object's own address.
-bool isPointerClass(StringRef name) {
-  return isOneOf(name,
-                 {"std::unique_ptr", "std::shared_ptr", "std::__shared_ptr", "std::__shared_ptr_access",
-                  "std::span", "std::initializer_list", "std::reference_wrapper",
-                  "__gnu_cxx::__normal_iterator", "thrust::device_ptr", "thrust::pointer",
-                  "thrust::detail::normal_iterator", "thrust::iterator_adaptor", "thrust::iterator_facade"});
-}
-
-bool isPointerOperand(const Expr* expr) {
-  return expr && (expr->getType()->isPointerType() || expr->getType()->isNullPtrType() ||
-                  isPointerClass(className(expr->getType())));
+Space elementSpace(const CXXRecordDecl& record, const Model& container) {
+  if (container.allocator == Model::absent) return container.space;
+  const Model* allocator = findModel(className(typeArgument(record, container.allocator)));
+  return allocator ? allocator->space : Space::Unknown;
 }
 
 /// The type that a typeid names, if that is known when compiling.
@@ -111,6 +88,24 @@ OpId FunctionLowering::deliver(const CallParts& parts, OpId value) {
   return address;
 }
 
+bool FunctionLowering::isPointerOperand(const Expr* expr) const {
+  return expr && (expr->getType()->isPointerType() || expr->getType()->isNullPtrType() ||
+                  effectOf(unit_.types().of(className(expr->getType()))) == Effect::Pointer);
+}
+
+std::optional<OpId> FunctionLowering::modelledMethod(const CXXRecordDecl& record, const Model* model,
+                                                     const CallParts& parts) {
+  if (effectOf(model) == Effect::Container) return containerMethod(record, *model, parts);
+  return effectOf(model) == Effect::Pointer ? pointerMethod(record, *model, parts) : std::nullopt;
+}
+
+std::optional<OpId> FunctionLowering::describedMethod(const CallParts& parts) {
+  const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
+  if (!unit_.types().hasOwn() || !method || method->isStatic()) return std::nullopt;
+  const Model* model = unit_.types().of(plainName(*method->getParent()));
+  return model && model->isFromUser ? modelledMethod(*method->getParent(), model, parts) : std::nullopt;
+}
+
 std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
   const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
   if (!method || method->isStatic()) return libraryFunction(plainName(*parts.callee), parts);
@@ -118,9 +113,8 @@ std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
   const std::string owner = plainName(record);
   const std::string name = methodName(*method);
   const OpId self = parts.values.front();
-  if (const std::optional<Space> space = containerSpace(record, owner))
-    return containerMethod(record, *space, parts);
-  if (isPointerClass(owner)) return pointerMethod(record, parts);
+  if (const Model* model = unit_.types().of(owner); model && model->isOfType())
+    return modelledMethod(record, model, parts);
   if (owner == "std::function") return functionWrapperMethod(parts);
   if (owner == "std::type_info" && isOneOf(name, {"operator==", "operator!="})) {
     const QualType left = staticTypeOf(parts.expressions[0], unit_.context());
@@ -224,18 +218,17 @@ std::optional<OpId> FunctionLowering::libraryFunction(StringRef name, const Call
   return std::nullopt;
 }
 
-std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& record, Space space,
+std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& record, const Model& model,
                                                       const CallParts& parts) {
+  const Space space = elementSpace(record, model);
   const std::string name = methodName(*parts.callee);
   const OpId self = parts.values.front();
   const size_t count = parts.values.size() - 1;
-  const bool isMap = record.getName().ends_with("map");
+  const bool isMap = model.has(Attribute::Map);
   const QualType itemType = typeArgument(record, isMap ? 1 : 0);
   const int64_t itemSize = itemType.isNull() ? 1 : unit_.sizeOf(itemType);
   const auto storage = [&] {
-    // Only these promise that there is nothing past the last element.
-    const bool isExact = record.getName().contains("vector") || record.getName() == "device_buffer";
-    return build_.add(OpKind::Storage, {self, build_.constant(isExact ? itemSize : 0)},
+    return build_.add(OpKind::Storage, {self, build_.constant(model.has(Attribute::Exact) ? itemSize : 0)},
                       static_cast<int64_t>(space), pointerType,
                       span(parts.expressions.front() ? *parts.expressions.front() : *parts.expression));
   };
@@ -281,12 +274,13 @@ std::optional<OpId> FunctionLowering::containerMethod(const CXXRecordDecl& recor
   return std::nullopt;
 }
 
-std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record, const CallParts& parts) {
+std::optional<OpId> FunctionLowering::pointerMethod(const CXXRecordDecl& record, const Model& model,
+                                                    const CallParts& parts) {
   const std::string name = methodName(*parts.callee);
   const OpId self = parts.values.front();
   const size_t count = parts.values.size() - 1;
   const bool isThrust = StringRef(plainName(record)).starts_with("thrust::");
-  const bool owns = !isThrust && record.getName().contains("_ptr");
+  const bool owns = model.has(Attribute::Owning);
   const auto held = [&] { return build_.load(self, pointerType, 8); };
   const auto itemSize = [&] {
     const QualType item = typeArgument(record, 0);

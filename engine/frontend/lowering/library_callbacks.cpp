@@ -2,7 +2,7 @@
 
 #include "engine/frontend/lowering/function_lowering.h"
 #include "engine/frontend/lowering/library_types.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
 namespace cuda_tidy {
 
@@ -123,8 +123,8 @@ void FunctionLowering::nameDeleter(const CXXRecordDecl& owner, OpId pointer, con
   if (!deleter) return;
   if (!unit_.isLibrary(*deleter->getCanonicalDecl()))
     build_.add(OpKind::Release, {pointer, functionAddress(*deleter)}, 1, {}, span(*parts.expression));
-  else if (const ApiFunction* api = findApiFunction(plainName(*deleter)); api && api->effect == Effect::Free)
-    willFree(api->family);
+  else if (const Model* model = findModel(plainName(*deleter)); model && model->effect == Effect::Free)
+    willFree(model->family);
 }
 
 void FunctionLowering::runDeleter(OpId address, const CXXRecordDecl& owner, SourceRange where) {

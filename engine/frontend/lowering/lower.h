@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/ir/facts.h"
+#include "engine/models/description.h"
 
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/DenseMap.h>
@@ -51,6 +52,7 @@ struct ParseRecord {
   Damage& damage;
   const Directives& directives;
   const std::vector<ParseError>& errors;
+  llvm::ArrayRef<Description> types;
 };
 
 /// Turns a parsed translation unit into facts. Templates are instantiated only as far as the project's code

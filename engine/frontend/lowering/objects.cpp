@@ -26,7 +26,7 @@ void FunctionLowering::initialize(OpId address, const Expr* init) {
   init = init->IgnoreParens();
   const QualType type = init->getType();
   const auto copyFrom = [&](const Expr* source) {
-    build_.add(OpKind::CopyObject, {address, expression(source)}, 0, {}, span(*init));
+    build_.add(OpKind::CopyObject, {address, expression(source)}, unit_.sizeOf(type), {}, span(*init));
   };
   if (const auto* full = dyn_cast<FullExpr>(init)) return initialize(address, full->getSubExpr());
   if (isa<StringLiteral>(init) && init->isPRValue()) return void(build_.add(OpKind::Forget, address));
@@ -114,7 +114,7 @@ void FunctionLowering::construct(OpId address, const CXXConstructExpr& expr) {
     if (!constructor.isCopyOrMoveConstructor()) return;
     const OpId source = expression(expr.getArg(0));
     if (!constructor.getParent()->isEmpty() || constructor.getParent()->isLambda())
-      build_.add(OpKind::CopyObject, {address, source}, 0, {}, span(expr));
+      build_.add(OpKind::CopyObject, {address, source}, unit_.sizeOf(expr.getType()), {}, span(expr));
     return;
   }
   if (expr.getType()->isArrayType())

@@ -3,7 +3,7 @@
 #include "engine/frontend/lowering/deferred_bodies.h"
 #include "engine/frontend/lowering/reaction.h"
 #include "engine/frontend/lowering/unit_lowering.h"
-#include "engine/models/api.h"
+#include "engine/models/statuses.h"
 #include "engine/support/text.h"
 
 #include <clang/Parse/Parser.h>

@@ -2,7 +2,7 @@
 
 #include "engine/ir/arithmetic.h"
 #include "engine/ir/control_flow.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SetVector.h>
@@ -18,9 +18,9 @@ constexpr size_t mostSteps = 20000;
 constexpr size_t deepestCall = 6;
 
 /// Follows every path that one value of the status allows.
-class Trial {
+class ProbeRun {
 public:
-  Trial(const Unit& unit, const Function& probe, int64_t status, bool isLastError)
+  ProbeRun(const Unit& unit, const Function& probe, int64_t status, bool isLastError)
       : unit_(unit), status_(status), isLastError_(isLastError) {
     const Ending ending = run(probe, {}, 0);
     returnsEarly = ending.returns;
@@ -46,8 +46,9 @@ private:
   };
   struct Path {
     BlockId block = 0;
+    BlockId from = none;
     llvm::SmallDenseMap<OpId, Value> values;
-    llvm::SmallDenseMap<uint32_t, Value> variables;
+
     llvm::SmallDenseMap<BlockId, unsigned> visits;
   };
 
@@ -55,11 +56,12 @@ private:
   Ending run(const Function& function, llvm::ArrayRef<Value> arguments, size_t depth) {
     Ending ending;
     std::vector<Path> paths(1);
-    for (const auto [parameter, value] : llvm::enumerate(arguments)) paths[0].variables[parameter] = value;
+    for (const auto [parameter, value] : llvm::enumerate(arguments)) paths[0].values[parameter] = value;
+    const ControlFlow flow(function);
     while (!paths.empty() && !isLost) {
       Path path = std::move(paths.back());
       paths.pop_back();
-      if (++path.visits[path.block] > 2 || !runBlock(function, path, depth)) continue;
+      if (++path.visits[path.block] > 2 || !runBlock(function, flow, path, depth)) continue;
       const Block& block = function.blocks[path.block];
       const Op& last = function.terminator(path.block);
       const Value operand = last.operandCount == 0 ? Value() : path.values[function.operandsOf(last)[0]];
@@ -74,7 +76,7 @@ private:
         const bool isRuledOut = operand && !block.isAssertion && (*operand != 0) != (index == 0);
         if (successor == none || isRuledOut) continue;
         paths.push_back(path);
-        paths.back().block = successor;
+        paths.back().from = std::exchange(paths.back().block, successor);
       }
     }
     return ending;
@@ -86,15 +88,18 @@ private:
   }
 
   /// Whether the path reaches the terminator.
-  bool runBlock(const Function& function, Path& path, size_t depth) {
+  bool runBlock(const Function& function, const ControlFlow& flow, Path& path, size_t depth) {
+    const size_t edge =
+        llvm::find(flow.predecessors(path.block), path.from) - flow.predecessors(path.block).begin();
     for (OpId id = function.blocks[path.block].begin; id < function.blocks[path.block].end; ++id) {
       const Op& op = function.ops[id];
       isLost |= ++steps_ > mostSteps || op.kind == OpKind::Opaque || op.kind == OpKind::Launch;
+      if (op.kind == OpKind::Parameter) continue;
       llvm::SmallVector<Value> operands;
       for (const OpId operand : function.operandsOf(op)) operands.push_back(path.values[operand]);
       const Ending result = op.kind == OpKind::Call
                                 ? call(function, op, llvm::ArrayRef(operands).drop_front(), depth)
-                                : Ending{.returns = true, .value = evaluate(function, op, operands, path)};
+                                : Ending{.returns = true, .value = evaluate(function, op, operands, edge)};
       if (!result.returns) return false;
       path.values[id] = result.value;
     }
@@ -109,8 +114,8 @@ private:
     }
     const Callee& callee = unit_.callees[named.number];
     const llvm::StringRef name = callee.name;
-    const ApiFunction* api = callee.isLibrary ? findApiFunction(name) : nullptr;
-    const Effect effect = api ? api->effect : Effect::None;
+    const Model* model = callee.isLibrary ? findModel(name) : nullptr;
+    const Effect effect = model ? model->effect : Effect::None;
     const bool fetchesLastError = effect == Effect::TakeLastError || effect == Effect::PeekLastError;
     if (isLastError_ ? fetchesLastError && fetches.empty() : name.starts_with(probeStatus)) {
       fetches.insert(&op);
@@ -129,10 +134,9 @@ private:
   }
   // NOLINTEND(misc-no-recursion)
 
-  static Value evaluate(const Function& function, const Op& op, llvm::ArrayRef<Value> operands, Path& path) {
-    const uint32_t variable = privateVariable(function, op);
-    if (variable != none && op.kind == OpKind::Store) return path.variables[variable] = operands[1];
-    if (variable != none) return path.variables[variable];
+  static Value evaluate(const Function& function, const Op& op, llvm::ArrayRef<Value> operands, size_t edge) {
+    if (op.kind == OpKind::Assign || op.kind == OpKind::Phi)
+      return operands[op.kind == OpKind::Phi ? edge : 0];
     if (op.kind == OpKind::Constant) return op.number;
     const Value first = operands.empty() ? Value() : operands.front();
     const Value second = operands.empty() ? Value() : operands.back();
@@ -155,8 +159,8 @@ private:
 
 std::optional<Checker> withReaction(Checker checker, const Unit& unit, const Function& probe) {
   const bool isLastError = checker.form != Checker::Form::Wrapper;
-  const Trial success(unit, probe, 0, isLastError);
-  const Trial failure(unit, probe, someFailure, isLastError);
+  const ProbeRun success(unit, probe, 0, isLastError);
+  const ProbeRun failure(unit, probe, someFailure, isLastError);
   // One that also synchronizes would change the program's timing, and break a stream capture.
   if (success.isLost || success.stops || success.returnsEarly || success.callsCuda || !success.goesOn)
     return std::nullopt;

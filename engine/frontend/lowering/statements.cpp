@@ -374,7 +374,7 @@ void FunctionLowering::runCleanups(size_t keep, SourceRange where) {
   const bool endsScalars = function_.ops.size() < mostOpsWithScalarEnds;
   for (size_t i = cleanups_.size(); i-- > keep;) {
     const Cleanup cleanup = cleanups_[i];
-    if (!(endsScalars && function_.variables[cleanup.variable].isAddressTaken) && !isAggregate(cleanup.type))
+    if (!(endsScalars && function_.variables[cleanup.variable].isInMemory) && !isAggregate(cleanup.type))
       continue;
     destroy(build_.local(cleanup.variable), cleanup.type, where);
     build_.add(OpKind::EndLifetime, build_.local(cleanup.variable), 0, {}, unit_.span(where));

@@ -38,8 +38,9 @@ Holder holderOf(const Expr* expr) { return holderOf(expr ? expr->getType()->getA
 
 class FunctionLowering::Tensors {
 public:
-  Tensors(FunctionLowering& lowering, const CallParts& parts)
-      : lowering_(lowering), build_(lowering.build_), parts_(parts), name_(parts.callee->getNameAsString()) {}
+  Tensors(FunctionLowering& lowering, const Model* model, const CallParts& parts)
+      : lowering_(lowering), build_(lowering.build_), model_(model), parts_(parts),
+        name_(parts.callee->getNameAsString()) {}
 
   std::optional<OpId> lower() {
     const auto* method = dyn_cast<CXXMethodDecl>(parts_.callee);
@@ -151,9 +152,7 @@ private:
       return isOneOf(name_, {"dtype", "layout", "requires_grad"}) ? std::optional(on(unset)) : std::nullopt;
     }
     if (StringRef(name_).ends_with("_like") && holderAt(0) == Holder::Tensor) return withOptions(at(0));
-    const bool isFactory = isOneOf(name_, {"empty", "empty_strided", "zeros", "ones", "full", "eye", "rand",
-                                           "randn", "randint", "randperm", "arange", "linspace", "tensor"});
-    return isFactory ? withOptions(on(cpu)) : std::nullopt;
+    return has(model_, Attribute::MakesTensor) ? withOptions(on(cpu)) : std::nullopt;
   }
 
   std::optional<Placement> ofOptionsMethod() {
@@ -171,10 +170,7 @@ private:
     if (name_ == "device" || name_ == "options") return Placement{at(0).device, on(cpu).pinned};
     if (StringRef(name_).starts_with("new_")) return withOptions(at(0));
     if (name_ == "to") return ofConversion();
-    const bool staysInPlace =
-        isOneOf(name_, {"contiguous", "clone", "detach", "view", "reshape", "flatten", "squeeze", "unsqueeze",
-                        "transpose", "permute", "slice", "narrow", "select", "toType"});
-    return staysInPlace ? std::optional(at(0)) : std::nullopt;
+    return has(model_, Attribute::SameDevice) ? std::optional(at(0)) : std::nullopt;
   }
 
   std::optional<Placement> ofConversion() {
@@ -211,13 +207,14 @@ private:
 
   FunctionLowering& lowering_;
   FunctionBuilder& build_;
+  const Model* model_;
   const CallParts& parts_;
   std::string name_;
 };
 
 std::optional<OpId> FunctionLowering::tensorCall(StringRef name, const CallParts& parts) {
   if (!isOneOf(name.split("::").first, {"at", "c10", "torch"}) || parts.values.empty()) return std::nullopt;
-  return Tensors(*this, parts).lower();
+  return Tensors(*this, findModel(name), parts).lower();
 }
 
 } // namespace cuda_tidy

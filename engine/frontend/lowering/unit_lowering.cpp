@@ -5,12 +5,13 @@
 #include "engine/frontend/lowering/deferred_bodies.h"
 #include "engine/frontend/lowering/directives.h"
 #include "engine/frontend/lowering/function_lowering.h"
-#include "engine/models/api.h"
+#include "engine/models/models.h"
 #include "engine/support/path.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace cuda_tidy {
 
@@ -119,7 +120,7 @@ Symbol signatureOf(QualType functionType) {
 UnitLowering::UnitLowering(Sema& sema, const ParseRecord& record)
     : sema_(sema), context_(sema.getASTContext()), sources_(sema.getSourceManager()),
       libraries_(record.libraries), deferred_(record.deferred), damage_(record.damage),
-      directives_(record.directives), errors_(record.errors) {}
+      directives_(record.directives), errors_(record.errors), types_(record.types) {}
 
 bool UnitLowering::isLibrary(const Decl& decl) const { return libraries_.contain(decl.getLocation()); }
 
@@ -232,6 +233,18 @@ const FunctionDecl* UnitLowering::instantiate(const FunctionDecl& function) {
   return function.getBody(definition) && !isLibrary(*definition) ? definition : nullptr;
 }
 
+char UnitLowering::letterOf(QualType type) const {
+  if (type->isReferenceType()) return llvm::toUpper(letterOf(type.getNonReferenceType()));
+  if (isAggregate(type)) return ObjectLetter;
+  const ScalarType scalar = scalarType(type);
+  if (type->isPointerType() &&
+      llvm::is_contained({pointerType, sizeType}, scalarType(type->getPointeeType())))
+    return SlotLetter;
+  if (scalar == pointerType || type->isFunctionType()) return PointerLetter;
+  if (scalar.kind == ScalarType::Other) return OtherLetter;
+  return scalar == sizeType ? SizeLetter : IntegerLetter;
+}
+
 uint32_t UnitLowering::callee(const FunctionDecl& function) {
   const auto [known, isNew] = indexes_.try_emplace(function.getCanonicalDecl(), unit_.callees.size());
   const uint32_t index = known->second;
@@ -245,6 +258,9 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
                 .returnsState =
                     isAggregate(result) ||
                     llvm::is_contained({ScalarType::Pointer, ScalarType::Status}, scalarType(result).kind)};
+  callee.typeLetters = letterOf(result);
+  for (const ParmVarDecl* parameter : function.parameters())
+    callee.typeLetters += letterOf(parameter->getType());
   if (const FunctionDecl* definition = instantiate(function)) {
     callee.isLibrary = false;
     callee.definition = unit_.functions.size();
@@ -265,13 +281,15 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
         callee.launchBound = threads->getLimitedValue(UINT32_MAX);
   unit_.hasDeviceCode |= callee.isKernel && (callee.definition != none || callee.isElided);
   // Thrust and CUB bring kernels of their own.
-  unit_.hasDeviceCode |= context_.getLangOpts().CUDA && callee.isLibrary && instantiatesKernels(callee.name);
+  unit_.hasDeviceCode |=
+      context_.getLangOpts().CUDA && callee.isLibrary && has(findModel(callee.name), Attribute::HasKernels);
   unit_.callees.push_back(std::move(callee));
   return index;
 }
 
 uint32_t UnitLowering::unresolvedCallee(StringRef name) {
-  const bool isApi = isApiFunction(name) || isRuntimeName(name);
+  const Model* model = findModel(name);
+  const bool isApi = (model && model->hasHostEffect()) || isRuntimeName(name);
   unit_.callees.push_back({.name = name.str(), .isLibrary = isApi, .isElided = !isApi});
   return unit_.callees.size() - 1;
 }

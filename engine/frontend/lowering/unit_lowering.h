@@ -2,6 +2,7 @@
 
 #include "engine/frontend/lowering/lower.h"
 #include "engine/ir/facts.h"
+#include "engine/models/models.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
@@ -18,7 +19,7 @@ std::string plainName(const clang::NamedDecl& decl);
 bool hasCudaMark(const clang::Decl& decl, llvm::StringRef mark);
 /// Objects of such a type are handled by address.
 bool isAggregate(clang::QualType type);
-/// The kind of status that `type` is (engine/models/api.h), or 0.
+/// The kind of status that `type` is (engine/models/statuses.h), or 0.
 uint8_t statusKindOf(clang::QualType type);
 Symbol signatureOf(clang::QualType functionType);
 
@@ -34,6 +35,7 @@ public:
   /// 0 if unknown.
   [[nodiscard]] int64_t sizeOf(clang::QualType type) const;
   [[nodiscard]] Damage& damage() const { return damage_; }
+  [[nodiscard]] const TypeModels& types() const { return types_; }
   /// Instantiates a class that only library code would have needed whole.
   void complete(clang::QualType type, clang::SourceLocation use);
 
@@ -63,6 +65,7 @@ private:
   void addSharedType(const clang::VarDecl& variable);
   [[nodiscard]] Symbol linkSymbol(const clang::NamedDecl& decl) const;
   [[nodiscard]] Symbol fullNameOf(const clang::NamedDecl& decl) const;
+  [[nodiscard]] char letterOf(clang::QualType type) const;
   Function describe(const clang::FunctionDecl& function);
   Span fileSpan(clang::CharSourceRange range);
 
@@ -74,6 +77,7 @@ private:
   Damage& damage_;
   const Directives& directives_;
   const std::vector<ParseError>& errors_;
+  const TypeModels types_;
   Unit unit_;
   llvm::DenseMap<clang::FileID, uint32_t> files_;
   llvm::DenseMap<const clang::Decl*, uint32_t> indexes_;

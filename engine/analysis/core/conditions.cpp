@@ -17,6 +17,9 @@ constexpr int deepestChoice = 4;
 constexpr size_t mostAlternatives = 16;
 /// Further comparisons of one value are not related to each other.
 constexpr size_t mostComparisons = 12;
+constexpr size_t mostNewNodes = 64;
+/// Each alternative that is no constant adds a test above the choice's own, and can double a diagram.
+constexpr size_t mostOpenAlternatives = 2;
 
 llvm::ConstantRange setOf(Range range, bool isInside = true) {
   const auto set =
@@ -36,6 +39,48 @@ Predicate Terms::isNonzero(TermId value) {
   return condition;
 }
 
+Predicate Terms::isNonzeroWithin(TermId value, Predicate known) {
+  const Predicate holds = isNonzero(value);
+  if (Predicates::isConstant(holds) || predicates.isOneTestAbove(holds, 0)) return holds;
+  const size_t before = predicates.nodeCount();
+  const Predicate holding = predicates.both(known, holds);
+  if (holding == known || holding == Never || predicates.nodeCount() - before <= mostNewNodes) return holds;
+  return conditions_[value] = bareTest(value);
+}
+
+Predicate Terms::bareTest(TermId value) {
+  Predicate& test = bareTests_[value];
+  if (test == Never) test = predicates.addTest(value, terms_[value].traits & sourceTraits);
+  return predicates.settled(test);
+}
+
+Predicate Terms::distribute(TermId whole, TermId choice, llvm::function_ref<TermId(TermId)> test) {
+  llvm::SmallDenseSet<TermId, 8> seen;
+  size_t open = 0;
+  for (llvm::SmallVector<TermId> pending{choice}; !pending.empty();) {
+    const TermId next = pending.pop_back_val();
+    if (!seen.insert(next).second) continue;
+    if (seen.size() > 4 * mostAlternatives) return bareTest(whole);
+    if (terms_[next].kind == TermKind::Select)
+      pending.append({terms_[next].a, terms_[next].b});
+    else if (const TermId tested = test(next);
+             !constantOf(tested) && !conditions_.contains(tested) && !terms_[tested].has(PointsToObject))
+      ++open;
+  }
+  llvm::SmallDenseMap<TermId, Predicate, 8> known;
+  const std::function<Predicate(TermId)> conditionFor = [&](TermId value) {
+    const Term term = terms_[value];
+    if (term.kind != TermKind::Select)
+      return open <= mostOpenAlternatives || constantOf(test(value)) ? isNonzero(test(value))
+                                                                     : bareTest(whole);
+    if (known.contains(value)) return known.lookup(value);
+    const Predicate ifTrue = conditionFor(term.a);
+    const Predicate holds = predicates.choose(Predicate(term.number), ifTrue, conditionFor(term.b));
+    return known[value] = holds;
+  };
+  return conditionFor(choice);
+}
+
 Predicate Terms::isLess(TermId left, TermId right) {
   return isNonzero(binary(Operator::Less, convert(left, indexType), convert(right, indexType), boolType));
 }
@@ -48,10 +93,11 @@ Predicate Terms::conditionOf(TermId value) {
   const bool joinsTruths = isBinary && (term.operation == Operator::Or || term.operation == Operator::And) &&
                            terms_[unwidened(term.a)].type == boolType &&
                            terms_[unwidened(term.b)].type == boolType;
-  if (term.kind == TermKind::Select || joinsTruths) {
+  if (term.kind == TermKind::Select) return distribute(value, value, [](TermId each) { return each; });
+  if (joinsTruths) {
     const Predicate a = isNonzero(term.a);
     const Predicate b = isNonzero(term.b);
-    if (!joinsTruths) return predicates.choose(Predicate(term.number), a, b);
+
     return term.operation == Operator::Or ? predicates.either(a, b) : predicates.both(a, b);
   }
   if (isBinary && isComparison(term.operation)) return compare(value);
@@ -65,28 +111,25 @@ Predicate Terms::compare(TermId comparison) {
   if (term.operation == Operator::NotEqual && constantOf(term.b) == 0) return isNonzero(term.a);
   const bool isSubjectFirst = constantOf(term.b).has_value();
   const std::optional<int64_t> bound = constantOf(isSubjectFirst ? term.b : term.a);
-  if (!bound) return predicates.addTest(comparison, term.traits & sourceTraits);
+  if (!bound) return bareTest(comparison);
 
   const TermId operand = isSubjectFirst ? term.a : term.b;
   const ScalarType type = terms_[operand].type;
   const auto with = [&](TermId each) {
     each = convert(each, type);
-    return isNonzero(
-        binary(term.operation, isSubjectFirst ? each : term.a, isSubjectFirst ? term.b : each, boolType));
+    return binary(term.operation, isSubjectFirst ? each : term.a, isSubjectFirst ? term.b : each, boolType);
   };
   const TermId subject = unwidened(operand);
-  const Term inner = terms_[terms_[operand].kind == TermKind::Convert ? terms_[operand].a : operand];
-  if (inner.kind == TermKind::Select) {
-    const Predicate ifTrue = with(inner.a);
-    return predicates.choose(Predicate(inner.number), ifTrue, with(inner.b));
-  }
+  if (const TermId inner = terms_[operand].kind == TermKind::Convert ? terms_[operand].a : operand;
+      terms_[inner].kind == TermKind::Select)
+    return distribute(comparison, inner, with);
   if (terms_[subject].type == boolType)
-    return predicates.choose(isNonzero(subject), with(constant(1)), with(constant(0)));
+    return predicates.choose(isNonzero(subject), isNonzero(with(constant(1))), isNonzero(with(constant(0))));
 
   if (term.operation == Operator::NotEqual)
     return relate(comparison, subject, {*bound, *bound}, /*isInside=*/false);
   const int64_t least = type.kind == ScalarType::Signed ? INT64_MIN : 0;
-  if (*bound < least) return predicates.addTest(comparison, term.traits & sourceTraits);
+  if (*bound < least) return bareTest(comparison);
   if (!isSubjectFirst) return relate(comparison, subject, {least, *bound}, /*isInside=*/false);
   return *bound == least ? Never : relate(comparison, subject, {least, *bound - 1}, /*isInside=*/true);
 }
@@ -112,7 +155,7 @@ Predicate Terms::relate(TermId test, TermId subject, Range range, bool isInside)
     }
   }
   if (predicates.either(mustHold, mustFail) == Always) return mustHold;
-  const Predicate bare = predicates.addTest(test, terms_[test].traits & sourceTraits);
+  const Predicate bare = bareTest(test);
   const Predicate holds = predicates.either(mustHold, predicates.without(bare, mustFail));
   if (earlier.size() < mostComparisons && !predicates.isExhausted())
     earlier.push_back({holds, range, isInside});

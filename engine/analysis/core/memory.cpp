@@ -14,6 +14,9 @@ constexpr int deepestLoad = 48;
 constexpr size_t mostLayers = 24;
 constexpr size_t mostContents = 64;
 
+/// A CUdeviceptr is an integer.
+bool mayBePointer(ScalarType type) { return type == pointerType || type == sizeType; }
+
 } // namespace
 
 void Memory::add(Write write) {
@@ -169,12 +172,11 @@ TermId Memory::valueFrom(Time time, TermId address, ScalarType type, Predicate r
 }
 
 /// The write may or may not have been to this address.
-TermId Memory::uncertainValue(Time time, TermId address, ScalarType type, Predicate reach) {
+TermId Memory::uncertainValue(Time time, TermId address, ScalarType type, Predicate reach, TermId earlier) {
   const int64_t identity = (int64_t{time + 1} << 32) | address;
-  if ((type != pointerType && type != sizeType) || depthOf(writes_[time].address) > depthOf(address))
+  if (!mayBePointer(type) || depthOf(writes_[time].address) > depthOf(address))
     return terms_.blend(undefined, undefined, type, identity);
   const TermId written = valueFrom(time, address, type, reach);
-  TermId earlier = loadAt(time, address, type, reach);
   // The elements of an array that is filled in a loop are taken to be alike.
   if (const TermKind kind = terms_[earlier].kind; terms_[writes_[time].address].has(HasInput | HasUnknown) &&
                                                   (kind == TermKind::Load || kind == TermKind::Derived))
@@ -217,14 +219,20 @@ TermId Memory::loadAt(Time time, TermId address, ScalarType type, Predicate reac
     const Overlap relation = next < time ? overlap(writes_[next], address) : Overlap::None;
     const Predicate here = relation == Overlap::None ? Never : predicates_.both(rest, writes_[next].reach);
     if (here == Never) continue;
-    const bool isLast = layers.size() == mostLayers;
-    TermId value = isLast ? terms_.unknown(type) : undefined;
-    if (!isLast)
-      value = relation == Overlap::Sure ? valueFrom(next, address, type, here)
-                                        : uncertainValue(next, address, type, here);
-    layers.push_back({value, writes_[next].reach});
-    rest = here == rest || isLast ? Never : predicates_.without(rest, here);
-    if (rest == Never && relation == Overlap::Sure) oldest = next + 1;
+    if (layers.size() == mostLayers) {
+      layers.push_back({terms_.unknown(type), rest});
+      rest = Never;
+    } else if (relation == Overlap::Sure) {
+      layers.push_back({valueFrom(next, address, type, here), writes_[next].reach});
+      rest = predicates_.without(rest, here);
+      if (rest == Never) oldest = next + 1;
+    } else {
+      const bool needsEarlier =
+          here != rest || (mayBePointer(type) && !pointerCells(terms_.rootOf(address)).empty());
+      const TermId earlier = needsEarlier ? loadAt(next, address, type, rest) : undefined;
+      layers.push_back({uncertainValue(next, address, type, here, earlier), writes_[next].reach});
+      if (here != std::exchange(rest, Never)) layers.push_back({earlier, Always});
+    }
   }
   if (watches_ != 0) reads_.push_back({.address = address, .type = type, .time = time, .oldest = oldest});
   TermId value = rest == Never && !layers.empty() ? layers.pop_back_val().value : initialValue(address, type);

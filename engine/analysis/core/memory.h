@@ -100,7 +100,7 @@ private:
   }
   [[nodiscard]] Overlap overlap(const Write& write, TermId address) const;
   TermId valueFrom(Time write, TermId address, ScalarType type, Predicate reach);
-  TermId uncertainValue(Time write, TermId address, ScalarType type, Predicate reach);
+  TermId uncertainValue(Time write, TermId address, ScalarType type, Predicate reach, TermId earlier);
   TermId initialValue(TermId address, ScalarType type);
   TermId samePlace(const Write& write, TermId address, TermId other);
 

@@ -92,6 +92,14 @@ Predicate Predicates::given(Predicate predicate, Predicate known) {
   return simplified_[{predicate, known}] = result;
 }
 
+bool Predicates::hasMoreNodesThan(Predicate predicate, size_t count) const {
+  llvm::SmallDenseSet<Predicate, 128> seen;
+  for (llvm::SmallVector<Predicate, 64> pending{predicate}; !pending.empty() && seen.size() <= count;)
+    if (const Predicate next = pending.pop_back_val(); !isConstant(next) && seen.insert(next).second)
+      pending.append({(*this)[next].ifTrue, (*this)[next].ifFalse});
+  return seen.size() > count;
+}
+
 llvm::SmallVector<TermId> Predicates::testsOf(Predicate predicate, uint32_t level) const {
   llvm::SmallSetVector<TermId, 8> tests;
   llvm::SmallDenseSet<Predicate, 16> seen;

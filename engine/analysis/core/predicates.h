@@ -33,6 +33,7 @@ public:
   [[nodiscard]] Node operator[](Predicate predicate) const {
     return nodes_[static_cast<uint32_t>(predicate)];
   }
+  [[nodiscard]] size_t nodeCount() const { return nodes_.size(); }
   [[nodiscard]] uint32_t testCount() const { return tests_.size(); }
 
   /// The operations so far, which tell a caller when to stop.
@@ -60,6 +61,7 @@ public:
   /// A simpler condition that agrees with `predicate` wherever `known` holds.
   Predicate given(Predicate predicate, Predicate known);
 
+  [[nodiscard]] bool hasMoreNodesThan(Predicate predicate, size_t count) const;
   /// The terms that the predicate tests, of those above `level`.
   [[nodiscard]] llvm::SmallVector<TermId> testsOf(Predicate predicate, uint32_t level = 0) const;
 

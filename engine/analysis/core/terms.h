@@ -137,6 +137,9 @@ public:
 
   Predicate isNonzero(TermId value);
   Predicate isLess(TermId left, TermId right);
+  /// The same as `isNonzero`, but as one test with no ties to the others if those would make `known` much
+  /// larger.
+  Predicate isNonzeroWithin(TermId value, Predicate known);
   /// `value` without the choices that `known` settles.
   TermId given(TermId value, Predicate known, int depth = 0);
   /// What `value` can be where `known` holds.
@@ -164,11 +167,15 @@ private:
   TermId stepInto(TermId address, llvm::function_ref<TermId(TermId)> step);
   Predicate conditionOf(TermId value);
   Predicate compare(TermId comparison);
+  Predicate bareTest(TermId value);
+  /// The condition of `whole`, which tests `choice` as `test` tests each of its alternatives.
+  Predicate distribute(TermId whole, TermId choice, llvm::function_ref<TermId(TermId)> test);
   Predicate relate(TermId test, TermId subject, Range range, bool isInside);
 
   std::vector<Term> terms_{1};
   llvm::DenseMap<std::tuple<uint64_t, uint64_t, uint64_t>, TermId> unique_;
   llvm::DenseMap<TermId, Predicate> conditions_;
+  llvm::DenseMap<TermId, Predicate> bareTests_;
   llvm::DenseMap<TermId, llvm::SmallVector<Comparison, 1>> comparisons_;
 };
 

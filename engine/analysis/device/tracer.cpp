@@ -24,7 +24,7 @@ void Tracer::leaveBlock(BlockId block, TermId operand) {
   switch (frame().function.terminator(block).kind) {
   case OpKind::Jump: return takeEdge(block, onTrue, cursor_.reach);
   case OpKind::Branch: {
-    const Predicate holds = terms_.isNonzero(operand);
+    const Predicate holds = terms_.isNonzeroWithin(operand, cursor_.reach);
     trace_.branches.push_back({.site = cursor_.site(), .condition = operand, .holds = holds});
     takeEdge(block, onTrue, predicates_.both(cursor_.reach, holds));
     return takeEdge(block, onFalse, predicates_.without(cursor_.reach, holds));

@@ -8,6 +8,13 @@
 
 namespace cuda_tidy::host {
 
+/// On the paths `where`, the program goes on only if `holds`. Conditions stay small if these are kept out of
+/// them.
+struct Guard {
+  Predicate where;
+  Predicate holds;
+};
+
 /// The values of one run, which its launches refer to.
 struct RunValues {
   RunValues() = default;
@@ -17,6 +24,7 @@ struct RunValues {
   Terms terms;
   Memory memory{terms};
   Objects objects{terms, memory};
+  std::vector<Guard> guards;
   /// The source text that names each input.
   llvm::DenseMap<TermId, Location> names;
 };
@@ -91,8 +99,9 @@ struct Launch {
   /// What the terms belong to, and its memory's time at the launch.
   RunValues* values = nullptr;
   Memory::Time time = 0;
-  /// What holds on the way to it.
+  /// What holds on the way to it, besides the first `guardCount` guards.
   Predicate reach = Predicate::Never;
+  size_t guardCount = 0;
   std::array<TermId, 3> grid{};
   std::array<TermId, 3> block{};
   TermId sharedBytes = undefined;

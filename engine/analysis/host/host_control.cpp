@@ -10,6 +10,9 @@ namespace {
 
 using enum Predicate;
 
+/// Past this many nodes, a test whose failure ends the program becomes a Guard and not part of the reach.
+constexpr size_t largestGuardedReach = 24;
+constexpr size_t largestReach = 64;
 constexpr int mostWidenings = 3;
 /// The most iterations, and steps, spent on running one loop to its end.
 constexpr int mostUnrolled = 8;
@@ -175,7 +178,7 @@ bool HostControl::isFollowed(BlockId block, BlockId next) {
 void HostControl::branch(BlockId block, TermId condition) {
   const std::array<BlockId, 2>& successors = frame().function.blocks[block].successors;
   const uint32_t testsBefore = predicates_.testCount();
-  const Predicate holds = terms_.isNonzero(condition);
+  const Predicate holds = terms_.isNonzeroWithin(condition, cursor_.reach);
   const bool isNewTest = predicates_.isOneTestAbove(holds, testsBefore);
   if (forcesLoop(block, condition, holds, isNewTest)) return;
   const Predicate taken = predicates_.both(cursor_.reach, holds);
@@ -188,6 +191,11 @@ void HostControl::branch(BlockId block, TermId condition) {
     predicates_.settle(followed[0] ? holds : predicates_.negation(holds));
     return follow(block, successors[followed[0] ? 0 : 1], cursor_.reach);
   }
+  if (followed[0] != followed[1] && predicates_.hasMoreNodesThan(cursor_.reach, largestGuardedReach)) {
+    run_.result.values->guards.push_back(
+        {.where = cursor_.reach, .holds = followed[0] ? holds : predicates_.negation(holds)});
+    return follow(block, successors[followed[0] ? 0 : 1], cursor_.reach);
+  }
   for (const auto [next, paths, goesOn] :
        llvm::zip(successors, std::array{taken, predicates_.without(cursor_.reach, holds)}, followed)) {
     if (!goesOn) continue;
@@ -195,6 +203,14 @@ void HostControl::branch(BlockId block, TermId condition) {
       run_.failed = predicates_.either(run_.failed, paths);
     follow(block, next, paths);
   }
+}
+
+void HostControl::simplifyReach(Predicate entry) {
+  if (cursor_.reach == entry || !predicates_.hasMoreNodesThan(cursor_.reach, largestReach)) return;
+  const Predicate survives = predicates_.given(cursor_.reach, entry);
+  if (predicates_.isOneTestAbove(survives, 0)) return;
+  run_.result.values->guards.push_back({.where = entry, .holds = survives});
+  cursor_.reach = entry;
 }
 
 /// Whether the block throws out of its function, to a caller that catches and carries on.

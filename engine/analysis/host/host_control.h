@@ -11,6 +11,9 @@ protected:
       : Executor(run.analyses, run.terms, run.memory, run.budget, run.cursor), run_(run),
         ownership_(ownership) {}
 
+  /// After a call: puts back the paths that ended in it, if leaving them out makes the reach too large.
+  void simplifyReach(Predicate entry);
+
   Run& run_;
   Ownership& ownership_;
 

@@ -169,7 +169,9 @@ private:
     // The outermost reported function is named, since the steps are spent on all that it calls.
     const llvm::SaveAndRestore blamed(budget_.routine,
                                       budget_.routine->isReported ? budget_.routine : &callee);
+    const Predicate entry = cursor_.reach;
     const Frame ended = enter(callee, arguments);
+    simplifyReach(entry);
     ownership_.endFrame(ended);
     return ended.result == undefined ? terms_.unknown(callee.function->result) : ended.result;
   }

@@ -96,6 +96,7 @@ llvm::SmallVector<TermId> Launcher::objectsPassed(const Launch& launch) {
 void Launcher::start(Launch launch, TermId stream) {
   if (launch.sharedBytes == undefined) launch.sharedBytes = run_.terms.unknown(sizeType);
   launch.time = run_.memory.now();
+  launch.guardCount = launch.values->guards.size();
   launch.reach = run_.predicates.both(run_.reach(), run_.assumed);
   for (const Frame* frame = run_.cursor.frame; frame; frame = frame->caller)
     launch.isInLoop |= frame->loopDepth != 0;

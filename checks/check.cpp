@@ -16,6 +16,11 @@ RegisterCheck::RegisterCheck(const Check& check) noexcept {
   registry().insert(std::ranges::lower_bound(registry(), check.name, {}, &Check::name), check);
 }
 
+void CheckContext::report(Finding finding, bool needsAnySize) {
+  if (needsAnySize) finding.check = anySize;
+  if (needsAnySize ? wantsAnySize : wantsOwn) report(std::move(finding));
+}
+
 std::span<const Check> allChecks() { return registry(); }
 
 const Check* findCheck(std::string_view name) {

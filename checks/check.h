@@ -24,7 +24,15 @@ struct CheckContext {
   /// The caller fills in `Finding::check` and removes repeats.
   std::vector<Finding> findings;
 
+  /// Whether the check's own findings are wanted, and those that belong to `any-size`.
+  bool wantsOwn = true;
+  bool wantsAnySize = false;
+  /// The settings turn the check on themselves, and do not just leave it on.
+  bool isAskedFor = false;
+
   void report(Finding finding) { findings.push_back(std::move(finding)); }
+  /// With `needsAnySize`, the fault needs an input that nothing in the code suggests.
+  void report(Finding finding, bool needsAnySize);
 };
 
 /// Everything about one check. `explain`, the docs and the SARIF rules come from here.
@@ -39,6 +47,8 @@ struct Check {
   /// It looks at kernels, so a file whose kernels depend on __CUDA_ARCH__ is parsed again, as the device sees
   /// it.
   bool readsDeviceCode = false;
+  /// Some of its findings belong to `any-size`.
+  bool feedsAnySize = false;
 };
 
 /// `const RegisterCheck registration({...});` at the end of a check's file adds it to the tool.
@@ -48,6 +58,9 @@ struct RegisterCheck {
 
 /// The check that says why a file was not analysed in full.
 inline constexpr std::string_view incompleteAnalysis = "incomplete-analysis";
+
+/// The check that the others report to where a fault needs an extreme input.
+inline constexpr std::string_view anySize = "any-size";
 
 /// Sorted by name.
 std::span<const Check> allChecks();

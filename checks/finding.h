@@ -29,6 +29,9 @@ struct Finding {
   std::vector<Fix> fixes;
   /// The enclosing function without template arguments, which identifies the finding in a baseline.
   std::string function;
+  /// Tells apart faults of one check at one place, where the message would also differ between their
+  /// witnesses.
+  std::string kind;
   /// Where the operation is written in a macro's definition. A NOLINT there counts too.
   Location spelling;
   /// Some of the file that it was found through did not compile, so no fix can be shown to be safe.

@@ -6,15 +6,31 @@
 #include "engine/toolchain/build.h"
 #include "engine/toolchain/recipe.h"
 
+#include <llvm/Support/Regex.h>
 #include <map>
 
 namespace cuda_tidy::device {
 namespace {
 
-bool hasSuffix(const Recipe& recipe, Capability target) {
-  return llvm::any_of(recipe.code.images, [&](const Image& image) {
-    return image.architecture.capability == target && image.architecture.suffix != 0;
-  });
+/// Guards are evaluated for a target's specific pass. Those that only compare __CUDA_ARCH__ hold in its
+/// generic pass too.
+bool hasOnlyPlainGuards(CheckContext& context, Site site) {
+  static const llvm::Regex plain(R"(^(#|if|elif|else|def|defined|__CUDA_ARCH__|[^A-Za-z_])*$)");
+  const Unit& unit = site.routine->facts();
+  return site.routine->isReported &&
+         llvm::all_of(unit.architecture.regions, [&](const ArchitectureRegion& region) {
+           return !region.span.overlaps(site.get().span) ||
+                  (region.directive && plain.match(textOf(context.sources, unit, region.directive)));
+         });
+}
+
+/// -arch=sm_90a makes such a pass too, for its PTX.
+bool isInGenericPass(CheckContext& context, const FeatureUse& use, const Recipe& recipe, Capability target) {
+  const auto isSpecific = [&](Architecture pass) { return pass.capability == target && pass.suffix != 0; };
+  const auto isPlain = [&](Site site) { return hasOnlyPlainGuards(context, site); };
+  return llvm::none_of(recipe.code.passes, isSpecific) ||
+         (recipe.code.passes.contains({.capability = target}) && isPlain(use.site) &&
+          llvm::all_of(use.calls, isPlain));
 }
 
 void checkUse(CheckContext& context, const FeatureUse& use, const Recipe& recipe) {
@@ -23,7 +39,7 @@ void checkUse(CheckContext& context, const FeatureUse& use, const Recipe& recipe
     return target < feature.first || (feature.last != 0 && target > feature.last);
   };
   const auto* lacking = llvm::find_if(use.targets, [&](Capability target) {
-    return isOutside(target) || (feature.needsSuffix && !hasSuffix(recipe, target));
+    return isOutside(target) || (feature.needsSuffix && isInGenericPass(context, use, recipe, target));
   });
   if (lacking == use.targets.end()) return;
   std::string needs = text("needs compute_{0} or later", feature.first);
@@ -31,11 +47,14 @@ void checkUse(CheckContext& context, const FeatureUse& use, const Recipe& recipe
       "guard it with #if __CUDA_ARCH__ >= {0}0 and add a fallback, or drop the older targets", feature.first);
   if (!isOutside(*lacking)) {
     needs = "needs a target that is specific to the architecture";
-    help = text("build with -gencode arch=compute_{0}a,code=sm_{0}a", *lacking);
   } else if (*lacking > feature.first) {
     needs = text("does not exist after compute_{0}", feature.last);
     help = text("replace it, or guard it with #if __CUDA_ARCH__ <= {0}0", feature.last);
   }
+  if (feature.needsSuffix)
+    help = text(
+        "guard it with #ifdef __CUDA_ARCH_FEAT_SM{0}_ALL, and build with -gencode arch=compute_{0}a,code=sm_{0}a",
+        isOutside(*lacking) ? feature.first : *lacking);
   Finding finding = findingAt(
       use.site, Severity::Error,
       text("{0} {1}, but it is compiled for compute_{2}, so the build or the kernel's loading fails",
@@ -45,25 +64,50 @@ void checkUse(CheckContext& context, const FeatureUse& use, const Recipe& recipe
   context.report(std::move(finding));
 }
 
+void checkClusters(CheckContext& context, const Routine& kernel, const Recipe& recipe) {
+  constexpr Capability firstWithClusters = 90;
+  const Function& function = *kernel.function;
+  const Span head{function.span.file, function.extent.begin, function.span.begin};
+  const auto isGuard = [&](const ArchitectureRegion& region) { return region.span.overlaps(head); };
+  if (recipe.code.virtuals.empty() || *recipe.code.virtuals.begin() >= firstWithClusters ||
+      !textOf(context.sources, kernel.facts(), head).contains("__cluster_dims__") ||
+      llvm::any_of(kernel.facts().architecture.regions, isGuard))
+    return;
+  context.report(
+      {.severity = Severity::Error,
+       .message = text(
+           "__cluster_dims__ needs compute_90 or later, but it is compiled for compute_{0}, so the build fails",
+           *recipe.code.virtuals.begin()),
+       .location = kernel.location(function.span),
+       .help = "put the attribute under #if __CUDA_ARCH__ >= 900, or drop the older targets",
+       .function = function.name});
+}
+
 void checkFeatures(CheckContext& context) {
   llvm::StringMap<const CompileCommand*> commands;
   for (const BuildUnit& unit : context.build.units)
     if (!unit.command->guessed) commands[unit.command->file] = unit.command;
-  FeatureUses uses(context.analyses.program(), context.sources);
-  for (const Routine* root : context.analyses.get<DeviceRoots>().routines)
-    if ((root->function->side == Side::Kernel || root->function->symbol != 0) &&
-        commands.contains(root->facts().files.front().path))
-      uses.addKernel(*root);
   std::map<const Unit*, std::optional<Recipe>> recipes;
-  for (const FeatureUse& use : uses.all) {
-    const Unit& unit = use.site.routine->facts();
+  const auto recipeFor = [&](const Unit& unit) -> const Recipe* {
     const auto [known, isNew] = recipes.try_emplace(&unit);
     std::optional<Recipe>& recipe = known->second;
-    if (isNew) recipe = recipeOf(*commands[unit.files.front().path], context.build);
+    if (const CompileCommand* command = isNew ? commands.lookup(unit.files.front().path) : nullptr)
+      recipe = recipeOf(*command, context.build);
     // Flags that name no target may only have been left off the linter's command line.
-    if (recipe && !recipe->code.usesDefault && !recipe->code.nativeIsUnknown && !recipe->code.refusal)
-      checkUse(context, use, *recipe);
+    return recipe && !recipe->code.usesDefault && !recipe->code.nativeIsUnknown && !recipe->code.refusal
+               ? &*recipe
+               : nullptr;
+  };
+  FeatureUses uses(context.analyses.program(), context.sources);
+  for (const Routine* root : context.analyses.get<DeviceRoots>().routines) {
+    const Recipe* recipe = recipeFor(root->facts());
+    // Without -rdc, a device function that no kernel calls is dropped.
+    if (recipe &&
+        (root->function->side == Side::Kernel || (root->function->symbol != 0 && recipe->code.relocatable)))
+      uses.addKernel(*root);
+    if (recipe && root->function->side == Side::Kernel) checkClusters(context, *root, *recipe);
   }
+  for (const FeatureUse& use : uses.all) checkUse(context, use, *recipeFor(use.site.routine->facts()));
 }
 
 void checkHostTests(CheckContext& context) {

@@ -11,6 +11,11 @@ inline void addCallsTo(Finding& finding, const CheckContext& context, const Kern
   addCallNotes(finding, context, kernel.trace.callsTo(event));
 }
 
+/// Whether those threads, which skip event `index`, do nothing more.
+inline bool onlyExit(Kernel& kernel, size_t index, const Arrival& arrival, const Threads& threads) {
+  return (threads & ~arrival.run.threadsIn(kernel.trace.idleAfter(index), arrival.iterations).surely).none();
+}
+
 /// Adds the condition on which two threads part on the way to event `index`.
 inline void addParting(Finding& finding, Kernel& kernel, size_t index, const Arrival& arrival, size_t present,
                        size_t absent) {

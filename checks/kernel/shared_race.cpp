@@ -45,12 +45,28 @@ Finding describe(const CheckContext& context, const Kernel& kernel, const EarlyR
   return finding;
 }
 
+Finding describe(const CheckContext& context, const Kernel& kernel, const StorageReuse& reuse) {
+  Finding finding = findingAt(
+      reuse.second->site, Severity::Warning,
+      text(
+          "'{0}' uses its temporary storage again with no barrier between, so a fast warp overwrites what another still reads",
+          calleeName(context, reuse.second->site)),
+      "call __syncthreads() before the storage is used again");
+  addNote(finding, reuse.first->site.location(),
+          reuse.first < reuse.second ? "it was last used here"
+                                     : "it was last used here, one iteration earlier");
+  addCallsTo(finding, context, kernel, *reuse.second);
+  return finding;
+}
+
 void run(CheckContext& context) {
   for (Kernel& kernel : context.analyses.get<Kernels>().all) {
     const SharedFaults faults = findSharedFaults(kernel);
     if (!faults.isComplete && kernel.trace.isComplete)
-      context.analyses.partial.note(*kernel.trace.root, "it has too many shared accesses to compare them all");
+      context.analyses.partial.note(*kernel.trace.root,
+                                    "it has too many shared accesses to compare them all");
     for (const EarlyRead& early : faults.earlyReads) context.report(describe(context, kernel, early));
+    for (const StorageReuse& reuse : faults.reuses) context.report(describe(context, kernel, reuse));
     for (const Race& race : faults.races) context.report(describe(context, kernel, race));
   }
 }
@@ -92,14 +108,20 @@ __global__ void sum(const float* in, float* out, int tiles) {
 ```
 
 The check works out each thread's addresses, through helpers and pointers, and names two threads that meet. Lanes of
-one warp count: they do not run in step since Volta, and `volatile` does not order them. It also reports a read, or an
-atomic update, of a shared variable that nothing has written any part of.
+one warp count: they do not run in step since Volta, and `volatile` does not order them. Nor does a fence, and a tile's `sync`
+orders only its own lanes. It also reports:
+
+- threads that store different values in one place, or that update a table while others still clear it;
+- CUB's temporary storage, used again with no barrier;
+- data from `__pipeline_memcpy_async` that another thread reads with no barrier after the wait;
+- a read, or an atomic update, of a shared variable that nothing has written any part of.
 
 It stays quiet for:
 
 - threads that keep to their own elements, double buffers, and atomics that meet only atomics;
 - lanes of one warp with `__syncwarp` or another warp function between;
-- accesses with a barrier between on some path, or a fence, an asynchronous copy, or code that is not followed.
+- accesses with a barrier between on some path, a fence with a flag, a pipeline of several stages, or code that is not
+  followed.
 )",
     .run = run,
     .readsDeviceCode = true,

@@ -28,10 +28,57 @@ Predicate lanesAtTwinCalls(Trace& trace, const Event& call) {
   Predicates& predicates = trace.terms.predicates;
   Predicate lanes = Predicate::Never;
   for (const Event& other : trace.events)
-    if (other.model == call.model && other.mask == call.mask &&
-        !predicates.overlap(other.reach, call.reach))
+    if (other.model == call.model && other.mask == call.mask && !predicates.overlap(other.reach, call.reach))
       lanes = predicates.either(lanes, other.reach);
   return lanes;
+}
+
+/// The lane whose value a shuffle gives to `lane`; nothing if it keeps its own, or that is not known.
+std::optional<size_t> sourceLane(const Event& call, BlockRun& run, size_t caller) {
+  const Lanes& amounts = run.valueOf(call.value, {});
+  const Lanes& widths = run.valueOf(call.width, {});
+  if (amounts.empty() || widths.empty() || laneOf(widths, caller) <= 0 || laneOf(amounts, caller) < 0)
+    return std::nullopt;
+  const size_t lane = caller % warpSize;
+  const size_t amount = laneOf(amounts, caller);
+  const size_t width = laneOf(widths, caller);
+  const size_t start = lane - (lane % width);
+  size_t source = lane;
+  if (call.model->effect == Effect::Shuffle) source = start + (amount % width);
+  if (call.model->effect == Effect::ShuffleDown) source = lane + amount;
+  if (call.model->effect == Effect::ShuffleXor) source = lane ^ amount;
+  return source != lane && source < std::min(start + width, warpSize) ? std::optional(source) : std::nullopt;
+}
+
+/// In a reduction, the higher lanes get values that nobody uses. So only the first lane that calls is judged.
+bool checkSource(CheckContext& context, Kernel& kernel, size_t index) {
+  const Event& call = kernel.trace.events[index];
+  const std::optional<int64_t> mask = kernel.trace.terms.constantOf(call.mask);
+  const Dependence reach = kernel.uniformity.of(call.reach);
+  if (!mask || call.width == undefined || kernel.uniformity.of(call.value).inputs != 0 ||
+      reach.spread != Spread::Varying || reach.hasData)
+    return false;
+  const Predicate exited =
+      kernel.trace.terms.predicates.either(kernel.trace.exitedBefore(index), kernel.trace.idleAfter(index));
+  for (const BlockShape& shape : kernel.shapes({2 * warpSize, 1, 1})) {
+    BlockRun run(kernel, shape, {.inputs = reach.inputs, .value = 5});
+    run.favour(call.reach);
+    const size_t caller = firstOf(run.threadsIn(call.reach, {}).surely);
+    const std::optional<size_t> source = caller < mostThreads ? sourceLane(call, run, caller) : std::nullopt;
+    if (!source) continue;
+    const bool isOmitted = ((*mask >> *source) & 1) == 0;
+    // Without a launch, the sizes may always be whole warps.
+    const bool hasExited = run.threadsIn(exited, {}).surely[caller - (caller % warpSize) + *source] &&
+                           shape.isKnown && launchesShowParting(context.analyses, kernel, call);
+    if (!isOmitted && !hasExited) continue;
+    context.report(findingOn(
+        context, kernel, call, call.model->mask, Severity::Warning,
+        text("gives lane {0} the value of lane {1}, which {2}, so its result is undefined", caller % warpSize,
+             *source, isOmitted ? text("its mask {0:x} omits", static_cast<uint32_t>(*mask)) : "has exited"),
+        "let the whole warp make the call, with a neutral value in the lanes that have none"));
+    return true;
+  }
+  return false;
 }
 
 void checkMask(CheckContext& context, Kernel& kernel, size_t index) {
@@ -63,12 +110,18 @@ void checkMask(CheckContext& context, Kernel& kernel, size_t index) {
       if (arrival.absent.none() || (lane != 0 && arrival.present[caller - 1] && masks.size() == 1)) continue;
       const Threads missing = (Threads(named) << (caller - lane)) & arrival.absent;
       if (missing.none()) continue;
+      if (!launchesAllowParting(context.analyses, kernel, call)) return true;
       Finding finding = findingOn(
           context, kernel, call, call.model->mask, Severity::Warning,
           text(
               "has a mask that names lane {0}, which does not reach the call, so the warp can hang or get undefined values",
               firstOf(missing) % warpSize),
           "let the whole warp make the call, or take the mask from __ballot_sync before the branch");
+      if (onlyExit(kernel, index, arrival, missing)) {
+        finding.severity = Severity::Remark;
+        finding.message = text("'{0}' has a mask that names lane {1}, which skips the call and exits",
+                               calleeName(context, call.site), firstOf(missing) % warpSize);
+      }
       addParting(finding, kernel, index, arrival, caller, firstOf(missing));
       context.report(std::move(finding));
       return true;
@@ -82,7 +135,7 @@ void run(CheckContext& context) {
     for (const auto [index, event] : llvm::enumerate(kernel.trace.events)) {
       if (event.kind != EventKind::WarpCall) continue;
       checkWidth(context, kernel, event);
-      checkMask(context, kernel, index);
+      if (!checkSource(context, kernel, index)) checkMask(context, kernel, index);
     }
   }
 }
@@ -93,7 +146,8 @@ const RegisterCheck registration({
         "a warp function's mask does not match the lanes that call it, or a shuffle's width is invalid",
     .page =
         R"(The mask of `__shfl_sync`, `__ballot_sync`, `__syncwarp` and their kin lists the lanes that take part. Each caller
-must be in it, and each running lane in it must make the call. A shuffle's width must be a power of two up to 32.
+must be in it, and each running lane in it must make the call. A shuffle's width must be a power of two up to 32, and
+the lane that it reads must take part. Lanes that skip the call and only exit get a remark, unless their value is read.
 
 ```cuda bad
 __global__ void pairs(float* values, int count) {

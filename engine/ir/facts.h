@@ -33,6 +33,7 @@ Symbol wordFor(llvm::StringRef function);
 /// Members that the lowering invents.
 inline constexpr Symbol elementsMember = symbolOf("#elements"); ///< an array's elements
 inline constexpr Symbol sizeMember = symbolOf("#size");         ///< a container's element count
+inline constexpr Symbol shapeMember = symbolOf("#shape");       ///< stands for all the sizes of a tensor
 inline constexpr Symbol callMember = symbolOf("#call");         ///< a closure's function
 
 /// The bytes [begin, end) of `Unit::files[file]`.
@@ -120,6 +121,9 @@ enum class Operator : uint8_t {
 
 enum class BuiltinVariable : uint8_t { ThreadIdx, BlockIdx, BlockDim, GridDim };
 
+/// The number of the Builtin op for a thread's rank in its block.
+inline constexpr int64_t threadRank = 12;
+
 struct ScalarType {
   enum Kind : uint8_t { Other, Signed, Unsigned, Pointer, Status };
   Kind kind = Other;
@@ -141,6 +145,8 @@ struct Op {
   ScalarType type;
   /// A Constant that a sizeof went into.
   bool isByteCount = false;
+  /// What a CopyObject's type is aligned to, or 0.
+  uint8_t alignment = 0;
   uint16_t operandCount = 0;
   uint32_t firstOperand = 0;
   Span span;
@@ -295,6 +301,9 @@ struct Callee {
   uint32_t definition = none;
   /// The first argument of __launch_bounds__, or 0.
   uint32_t launchBound = 0;
+  /// Those of __cluster_dims__ and of __block_size__, or zeros.
+  std::array<uint32_t, 3> clusterSize{};
+  std::array<uint32_t, 3> blockSize{};
   /// It is declared in a system, toolkit or third-party header.
   bool isLibrary = false;
   bool isMethod = false;

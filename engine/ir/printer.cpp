@@ -51,6 +51,7 @@ llvm::StringRef operatorName(Operator operation) {
 }
 
 std::string builtinName(int64_t number) {
+  if (number == threadRank) return "rank";
   return text("{0}.{1}", std::array{"threadIdx", "blockIdx", "blockDim", "gridDim"}.at(number / 3),
               "xyz"[number % 3]);
 }

@@ -19,6 +19,9 @@ struct Feature {
   bool needsSuffix = false;
 };
 
+/// Null for a PTX statement that every architecture has.
+const Feature* featureOfInstruction(llvm::StringRef statement);
+
 /// What a call of a library function or of inline assembly needs.
 llvm::SmallVector<const Feature*, 1> featuresOf(llvm::StringRef name, const Function& function,
                                                 const Op& call);

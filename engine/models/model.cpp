@@ -21,7 +21,7 @@ struct EffectWord {
 };
 
 constexpr std::array effects = std::to_array<EffectWord>({
-    {"allocate", Effect::Allocate, "", "pointer bytes count stream"},
+    {"allocate", Effect::Allocate, "", "pointer bytes count stream pitch width"},
     {"free", Effect::Free, "pointer", "stream"},
     {"elements", Effect::Elements},
     {"size", Effect::Size},
@@ -34,7 +34,9 @@ constexpr std::array effects = std::to_array<EffectWord>({
     {"fill", Effect::Fill, "to", "bytes stream"},
     {"host-access", Effect::HostAccess, "", "to from bytes"},
     {"launch", Effect::Launch, "kernel", "grid block shared stream arguments argument-list parameters"},
-    {"set-kernel-attribute", Effect::SetKernelAttribute, "kernel"},
+    {"set-kernel-attribute", Effect::SetKernelAttribute, "kernel attribute value"},
+    {"kernel-handle", Effect::KernelHandle, "to kernel"},
+    {"occupancy", Effect::Occupancy, "grid block"},
     {"wait", Effect::Synchronize, "", "stream event"},
     {"reset", Effect::Reset},
     {"order-streams", Effect::OrderStreams, "stream event"},
@@ -51,7 +53,17 @@ constexpr std::array effects = std::to_array<EffectWord>({
     {"group-barrier", Effect::GroupBarrier},
     {"block-primitive", Effect::BlockPrimitive},
     {"warp", Effect::Warp, "", "mask width"},
+    {"shuffle", Effect::Shuffle, "value", "mask width"},
+    {"shuffle-down", Effect::ShuffleDown, "value", "mask width"},
+    {"shuffle-up", Effect::ShuffleUp, "value", "mask width"},
+    {"shuffle-xor", Effect::ShuffleXor, "value", "mask width"},
+    {"vote-any", Effect::VoteAny, "value", "mask"},
+    {"vote-all", Effect::VoteAll, "value", "mask"},
+    {"fence", Effect::Fence},
+    {"async-copy", Effect::AsyncCopy, "to from bytes"},
+    {"async-wait", Effect::AsyncWait, "count"},
     {"opaque", Effect::Opaque},
+    {"block-storage", Effect::BlockStorage, "", "pointer"},
     {"atomic", Effect::Atomic, "pointer"},
     {"exchange", Effect::Exchange, "pointer"},
     {"load", Effect::Load, "pointer"},
@@ -97,17 +109,23 @@ constexpr std::array roles = std::to_array<RoleWord>({
     {"shared", &Model::sharedBytes, "iu", "an integer"},
     {"arguments", &Model::arguments, "iupsox", "an argument"},
     {"argument-list", &Model::argumentList, "s", "a void**"},
+    {"attribute", &Model::attribute, "i", "an attribute"},
+    {"value", &Model::value, "iu", "an integer"},
+    {"pitch", &Model::pitch, "s", "a size_t*"},
     {"mask", &Model::mask, "iu", "an integer"},
     {"width", &Model::width, "iu", "an integer"},
     {"allocator", &Model::allocator},
 });
 
 /// In the order of Attribute.
-constexpr std::array attributeWords = std::to_array<StringRef>(
-    {"async",         "initialized",    "may-fail",     "optional",     "releases",       "has-kernels",
-     "may-wait",      "walks-range",    "dereferences", "pure",         "changes-graphs", "calls-from-python",
-     "starts-thread", "keeps-callback", "tensor-data",  "makes-tensor", "same-device",    "device-guard",
-     "device-choice", "exact",          "map",          "owning"});
+constexpr std::array attributeWords =
+    std::to_array<StringRef>({"async",         "initialized",    "may-fail",       "optional",
+                              "releases",      "has-kernels",    "may-wait",       "walks-range",
+                              "dereferences",  "pure",           "changes-graphs", "calls-from-python",
+                              "starts-thread", "keeps-callback", "tensor-data",    "makes-tensor",
+                              "same-device",   "same-shape",     "cooperative",    "grid-wide",
+                              "device-guard",  "device-choice",  "exact",          "map",
+                              "owning"});
 static_assert(attributeWords.size() == static_cast<size_t>(Attribute::Count));
 
 struct MemoryWord {

@@ -30,6 +30,9 @@ enum class Effect : uint8_t {
   HostAccess,
   Launch,
   SetKernelAttribute,
+  /// Writes the handle of a kernel, or a grid and a block that suit it.
+  KernelHandle,
+  Occupancy,
   /// Waits for the stream or the event, or for everything if it names neither.
   Synchronize,
   /// Waits, and frees everything.
@@ -59,8 +62,23 @@ enum class Effect : uint8_t {
   BlockPrimitive,
   /// Lanes of a warp meet here.
   Warp,
+  /// Each reads the value of the lane that it names, of the one that far above or below it, or of the one
+  /// that differs in those bits.
+  Shuffle,
+  ShuffleDown,
+  ShuffleUp,
+  ShuffleXor,
+  VoteAny,
+  VoteAll,
+  /// It orders a thread's own accesses, and makes no thread wait.
+  Fence,
+  /// A copy into shared memory that lands by the time that the thread waits for it.
+  AsyncCopy,
+  AsyncWait,
   /// It may order threads in ways that are not modelled.
   Opaque,
+  /// Constructs a block primitive on this shared memory.
+  BlockStorage,
   Atomic,
   /// An atomic that does not read what was there.
   Exchange,
@@ -120,6 +138,12 @@ enum class Attribute : uint8_t {
   /// It returns a tensor that is on the CPU unless its options say otherwise, or one on its object's device.
   MakesTensor,
   SameDevice,
+  /// It returns a tensor of the same sizes as its first.
+  SameShape,
+  /// A launch whose blocks all run at once.
+  Cooperative,
+  /// A barrier of the whole grid.
+  GridWide,
   /// It constructs an object that selects a device for as long as it lives.
   DeviceGuard,
   /// It selects a device, or asks which one is selected.
@@ -170,6 +194,11 @@ struct Model {
   /// The first of the kernel's arguments, or an array of their addresses.
   int arguments = absent;
   int argumentList = absent;
+  /// Which of a kernel's attributes is set, and to what. For a warp's call, the lane or the condition.
+  int attribute = absent;
+  int value = absent;
+  /// Where an allocation's pitch goes, and the bytes in a row.
+  int pitch = absent;
   int mask = absent;
   int width = absent;
 

@@ -14,7 +14,7 @@ constexpr const char* preamble = R"(#include <array>
 #include <map>
 #include <memory>
 #include <vector>
-__global__ void touch(float* p) { *p += 1; }
+__global__ void touch(float* p) { *p = 1; }
 static void ok(cudaError_t status) { if (status != cudaSuccess) abort(); }
 struct Two { float *first, *second; };
 struct Nest { int tag; Two inner; };

@@ -40,15 +40,20 @@ CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& f
   Analyses analyses(program);
   CheckResults results;
   for (const Check& check : allChecks()) {
-    if (!check.run || !settings.enables(check.name)) continue;
-    CheckContext context{
-        .analyses = analyses, .build = build, .options = settings.options, .sources = sources};
+    CheckContext context{.analyses = analyses,
+                         .build = build,
+                         .options = settings.options,
+                         .sources = sources,
+                         .wantsOwn = settings.enables(check.name),
+                         .wantsAnySize = check.feedsAnySize && settings.enables(anySize),
+                         .isAskedFor = settings.checks.selects(check.name, false)};
+    if (!check.run || !(context.wantsOwn || context.wantsAnySize)) continue;
     const llvm::TimeTraceScope traced("check", check.name);
     check.run(context);
     for (Finding& finding : context.findings) {
       // A finding in no function is about the build, and lies in whatever file sets the flags.
       if (!finding.function.empty() && !files.contains(finding.location.file)) continue;
-      finding.check = check.name;
+      if (finding.check.empty()) finding.check = check.name;
       results.findings.push_back(std::move(finding));
     }
   }
@@ -61,10 +66,11 @@ CheckResults runChecks(std::vector<LinkedUnit> units, const llvm::StringSet<>& f
 
 void mergeFindings(std::vector<Finding>& findings) {
   const auto identity = [](const Finding& finding) {
-    const bool isOneOfSeveral = finding.function.empty() || !finding.spelling.file.empty();
+    const bool isOneOfSeveral =
+        finding.kind.empty() && (finding.function.empty() || !finding.spelling.file.empty());
     return std::tuple(llvm::StringRef(finding.location.file), finding.location.begin,
                       llvm::StringRef(finding.check),
-                      llvm::StringRef(isOneOfSeveral ? finding.message.c_str() : ""));
+                      llvm::StringRef(isOneOfSeveral ? finding.message : finding.kind));
   };
   std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
     return std::tuple(identity(finding), -static_cast<int>(finding.severity), finding.notes.size(),

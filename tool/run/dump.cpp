@@ -49,8 +49,8 @@ public:
       return textAt(trace.localArrays.lookup(id).name);
     });
     out_ << "kernel " << trace.root->function->name << (trace.isComplete ? "\n" : " (in part)\n");
-    constexpr std::array kinds{"barrier", "warp call", "opaque",    "read",    "write",
-                               "atomic",  "loop",      "loop exit", "loop end"};
+    constexpr std::array kinds{"barrier", "warp call", "opaque",   "read",  "write",      "atomic",
+                               "loop",    "loop exit", "loop end", "fence", "arithmetic", "return"};
     const auto writeEvent = [&](const device::Event& event) {
       line(event.site,
            text("{0}{1} when {2}", kinds.at(static_cast<size_t>(event.kind)),

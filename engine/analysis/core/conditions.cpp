@@ -85,6 +85,11 @@ Predicate Terms::isLess(TermId left, TermId right) {
   return isNonzero(binary(Operator::Less, convert(left, indexType), convert(right, indexType), boolType));
 }
 
+Predicate Terms::isEqual(TermId left, TermId right) {
+  return predicates.negation(
+      isNonzero(binary(Operator::NotEqual, convert(left, indexType), convert(right, indexType), boolType)));
+}
+
 Predicate Terms::conditionOf(TermId value) {
   const Term term = terms_[value];
   if (term.kind == TermKind::Not) return predicates.negation(isNonzero(term.a));
@@ -209,17 +214,41 @@ llvm::SmallVector<Alternative, 2> Terms::alternatives(TermId value, Predicate kn
   return found;
 }
 
-bool Terms::mentions(Predicate predicate, TermId value) const {
-  llvm::DenseSet<TermId> seen;
-  for (llvm::SmallVector<TermId> pending = predicates.testsOf(predicate); !pending.empty();) {
+void Terms::forEachPart(llvm::ArrayRef<TermId> values, llvm::function_ref<bool(TermId)> visit) const {
+  llvm::SmallDenseSet<TermId, 32> seen;
+  for (llvm::SmallVector<TermId> pending(values); !pending.empty();) {
     const TermId next = pending.pop_back_val();
-    if (next == value) return true;
-    if (next < value || !seen.insert(next).second) continue;
+    if (next == undefined || !seen.insert(next).second || !visit(next)) continue;
     pending.append({terms_[next].a, terms_[next].b});
     if (terms_[next].kind == TermKind::Select)
       pending.append(predicates.testsOf(Predicate(terms_[next].number)));
   }
-  return false;
+}
+
+bool Terms::contains(TermId value, TermId part) const {
+  bool found = false;
+  forEachPart(value, [&](TermId each) { return !(found |= each == part) && each > part; });
+  return found;
+}
+
+bool Terms::mentions(Predicate predicate, TermId value) const {
+  return llvm::any_of(predicates.testsOf(predicate), [&](TermId test) { return contains(test, value); });
+}
+
+llvm::SmallVector<TermId> Terms::variablesIn(llvm::ArrayRef<TermId> values) const {
+  llvm::SmallVector<TermId> variables;
+  forEachPart(values, [&](TermId each) {
+    if (terms_[each].isVariable()) variables.push_back(each);
+    return terms_[each].has(HasInput) && !terms_[each].isVariable();
+  });
+  llvm::sort(variables);
+  return variables;
+}
+
+llvm::SmallVector<TermId> Terms::inputsIn(llvm::ArrayRef<TermId> values) const {
+  llvm::SmallVector<TermId> inputs = variablesIn(values);
+  llvm::erase_if(inputs, [&](TermId each) { return !terms_[each].isInput(); });
+  return inputs;
 }
 
 } // namespace cuda_tidy

@@ -122,9 +122,17 @@ TermId Executor::evaluate(const Op& op) {
                         .number = (int64_t{current.routine.id} << 32) | op.number});
   case OpKind::Member: return terms_.member(in[0], current.routine.facts().members[op.number].name);
   case OpKind::Element: return terms_.element(in[0], in[1], op.number);
-  case OpKind::Binary: return terms_.binary(op.operation, in[0], in[1], op.type);
+  case OpKind::Binary:
+    if ((op.operation == Operator::Multiply && op.type.bits == 32) ||
+        ((op.operation == Operator::Divide || op.operation == Operator::Remainder) &&
+         terms_.constantOf(in[1]).value_or(0) == 0))
+      noteArithmetic(in[0], in[1]);
+    return terms_.binary(op.operation, in[0], in[1], op.type);
   case OpKind::Not: return terms_.negation(in[0]);
-  case OpKind::Convert: return terms_.convert(in[0], op.type);
+  case OpKind::Convert:
+    if (op.type.bits == 32 && current.function.operand(op, 0).type.bits == 64)
+      noteArithmetic(in[0], undefined);
+    return terms_.convert(in[0], op.type);
   // Without operands it is a floating-point literal, or something else that no thread has its own of.
   case OpKind::Unknown: return terms_.derived(terms_.size(), in, op.type);
   default: return execute(op, in);

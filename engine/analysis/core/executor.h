@@ -71,6 +71,9 @@ protected:
   /// Runs the block's terminator.
   virtual void leaveBlock(BlockId block, TermId operand) = 0;
   virtual void noteAssignment(TermId /*value*/) {}
+  /// Sees each op that can go wrong for some numbers: a 32-bit product, a division, or the narrowing of a
+  /// 64-bit number.
+  virtual void noteArithmetic(TermId left, TermId right) = 0;
 
   /// Returns the frame as the function left it. The reach is then that of its returns.
   Frame enter(const Routine& routine, Arguments arguments);

@@ -45,11 +45,15 @@ Predicate Rewriter::condition(Predicate predicate) {
   return conditions_[predicate] = result;
 }
 
-Rewriter substitution(Terms& terms, TermId variable, TermId replacement) {
-  return {terms, terms, [=](TermId value) -> std::optional<TermId> {
-            if (value > variable) return std::nullopt;
-            return value == variable ? replacement : value;
+Rewriter substitution(Terms& terms, std::function<TermId(TermId)> replace) {
+  return {terms, terms, [&terms, replace = std::move(replace)](TermId value) -> std::optional<TermId> {
+            if (terms[value].isVariable()) return replace(value);
+            return terms[value].has(HasInput) ? std::nullopt : std::optional(value);
           }};
+}
+
+Rewriter substitution(Terms& terms, TermId variable, TermId replacement) {
+  return substitution(terms, [=](TermId each) { return each == variable ? replacement : each; });
 }
 
 } // namespace cuda_tidy

@@ -24,6 +24,8 @@ private:
   llvm::DenseMap<Predicate, Predicate> conditions_;
 };
 
+/// Puts in the place of each variable what `replace` gives for it.
+Rewriter substitution(Terms& terms, std::function<TermId(TermId)> replace);
 /// Puts `replacement` in the place of `variable`.
 Rewriter substitution(Terms& terms, TermId variable, TermId replacement);
 

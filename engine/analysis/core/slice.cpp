@@ -10,12 +10,6 @@ namespace {
 constexpr Slice::NodeId unknownNode = 2;
 constexpr int deepestTerm = 2000;
 
-bool isVariable(const Term& term) {
-  return llvm::is_contained({TermKind::Input, TermKind::Load, TermKind::Builtin, TermKind::Iteration},
-                            term.kind) &&
-         (term.traits & sourceTraits) == HasInput;
-}
-
 bool isStatusTest(const Terms& terms, Term test) {
   while (test.kind == TermKind::Convert || (test.kind == TermKind::Binary && terms.constantOf(test.b)))
     test = terms[test.a];
@@ -52,7 +46,7 @@ Slice::NodeId Slice::addTerm(TermId id) {
   if (term.kind == TermKind::Constant) {
     node = add({.value = term.number});
     constants_.push_back(term.number);
-  } else if (isVariable(term)) {
+  } else if (term.isVariable()) {
     node = add({.kind = Node::Variable, .term = id});
     variables_.push_back({.term = id, .node = node, .isOutcome = false});
   } else if (term.kind == TermKind::Select) {
@@ -74,7 +68,9 @@ Slice::NodeId Slice::addTerm(TermId id) {
 
 Slice::NodeId Slice::addTest(TermId test, bool choosesValue) {
   const Term term = terms_[test];
-  if (term.has(HasInput | HasUnknown) && !isStatusTest(terms_, term)) return addTerm(test);
+  // A test of values that external outcomes choose between follows from those outcomes.
+  if (!isStatusTest(terms_, term) && (term.has(HasInput | HasUnknown) || addTerm(test) != unknownNode))
+    return addTerm(test);
   NodeId& node = outcomeNodes_[test];
   if (node == 0) node = add({.isFree = true, .term = test});
   // Every value that it chooses must see the same outcome.

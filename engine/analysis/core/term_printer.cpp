@@ -41,6 +41,7 @@ std::string TermPrinter::print(TermId value, int depth) const {
   case TermKind::Offset: return text("({0} + {1})", part(term.a), part(term.b));
   case TermKind::Builtin: return builtinName(term.number);
   case TermKind::Rank: return "rank";
+  case TermKind::Vote: return text("{0}({1})", term.number == 0 ? "any" : "all", part(term.a));
   case TermKind::Ticket: return text("ticket{0}", value);
   case TermKind::Carried: return text("loop{0}({1})", term.number, part(term.a));
   case TermKind::Final: return text("after-loop{0}({1})", term.number, part(term.a));

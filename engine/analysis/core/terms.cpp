@@ -18,6 +18,7 @@ Traits ownTraitsOf(const Term& term) {
   case TermKind::Variable: return HasExternal;
   case TermKind::Unknown:
   case TermKind::OneOf:
+  case TermKind::Vote:
   case TermKind::Ticket: return HasUnknown;
   case TermKind::Object: return HasExternal | PointsToObject;
   default: return 0;

@@ -30,8 +30,9 @@ enum class TermKind : uint8_t {
   Function,  ///< callee `number % 2^32` of routine `number / 2^32`
   Member,    ///< (address): the member named `number`
   Offset,    ///< (address, bytes)
-  Builtin,   ///< as OpKind::Builtin
+  Builtin,   ///< as OpKind::Builtin; with an `a`, that of a second thread
   Rank,      ///< the thread's number in its block
+  Vote,      ///< (condition): whether it holds for any lane of the warp, or with a `number` of 1 for all
   Ticket,    ///< a value of the thread's own, such as the result of an atomic
   Carried,   ///< (first, next): a variable at the start of an iteration of loop `number`
   Final,     ///< (value): what it was when the thread left loop `number`
@@ -67,6 +68,15 @@ struct Term {
 
   [[nodiscard]] bool has(Traits any) const { return (traits & any) != 0; }
   [[nodiscard]] bool isStep() const { return kind == TermKind::Member || kind == TermKind::Offset; }
+  /// A witness picks its value.
+  [[nodiscard]] bool isVariable() const {
+    return (isInput() || kind == TermKind::Builtin || kind == TermKind::Iteration) &&
+           (traits & sourceTraits) == HasInput;
+  }
+  [[nodiscard]] bool isInput() const {
+    return (kind == TermKind::Input || kind == TermKind::Load) && has(HasInput);
+  }
+  [[nodiscard]] bool is(Operator binary) const { return kind == TermKind::Binary && operation == binary; }
   [[nodiscard]] bool isInteger() const {
     return type.kind == ScalarType::Signed || type.kind == ScalarType::Unsigned;
   }
@@ -137,6 +147,7 @@ public:
 
   Predicate isNonzero(TermId value);
   Predicate isLess(TermId left, TermId right);
+  Predicate isEqual(TermId left, TermId right);
   /// The same as `isNonzero`, but as one test with no ties to the others if those would make `known` much
   /// larger.
   Predicate isNonzeroWithin(TermId value, Predicate known);
@@ -148,8 +159,17 @@ public:
   Range testedRange(TermId value, Predicate known);
   /// Whether `value` went into any of the predicate's tests.
   [[nodiscard]] bool mentions(Predicate predicate, TermId value) const;
+  /// The inputs, indices and iterations that went into the values, ascending.
+  [[nodiscard]] llvm::SmallVector<TermId> variablesIn(llvm::ArrayRef<TermId> values) const;
+  [[nodiscard]] llvm::SmallVector<TermId> inputsIn(llvm::ArrayRef<TermId> values) const;
+  /// Whether `part` went into `value`.
+  [[nodiscard]] bool contains(TermId value, TermId part) const;
   /// The value behind the conversions that cannot change it.
   [[nodiscard]] TermId unwidened(TermId value) const;
+  [[nodiscard]] TermId unconverted(TermId value) const {
+    while (terms_[value].kind == TermKind::Convert) value = terms_[value].a;
+    return value;
+  }
 
   Predicates predicates;
 
@@ -162,6 +182,8 @@ private:
   };
 
   TermId append(Term term);
+  /// Calls `visit` once with each part of the values, and with its parts if that returns true.
+  void forEachPart(llvm::ArrayRef<TermId> values, llvm::function_ref<bool(TermId)> visit) const;
   std::optional<TermId> pointerArithmetic(Operator operation, TermId left, TermId right);
   std::optional<TermId> simplified(Operator operation, TermId left, TermId right, ScalarType type);
   TermId stepInto(TermId address, llvm::function_ref<TermId(TermId)> step);

@@ -98,8 +98,10 @@ private:
                     [&](int64_t each) { return each > 0 && each < domain.high; });
       for (const int64_t constant : llvm::ArrayRef(constants).take_back(mostConstants))
         values.append({constant, constant + 1});
+      if (domain.high > INT32_MAX) values.push_back(domain.high);
     } else {
       values.push_back(1);
+      for (const int64_t divisor : slice_.divisors().take_back(mostDivisors)) values.push_back(divisor - 1);
     }
     for (const int64_t divisor : slice_.divisors().take_back(mostDivisors))
       for (const int64_t value : llvm::to_vector(values))

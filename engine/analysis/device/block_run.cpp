@@ -114,6 +114,7 @@ Lanes BlockRun::compute(TermId id, const Iterations& iterations) {
     });
   case TermKind::Not: return apply([](int64_t value, int64_t) { return value == 0 ? 1 : 0; });
   case TermKind::Convert: return apply([&](int64_t value, int64_t) { return wrap(value, term.type); });
+  case TermKind::Vote: return vote(term, iterations);
   case TermKind::Select: return choice(term, iterations);
   case TermKind::Carried: return carried(term, iterations);
 
@@ -176,6 +177,16 @@ Lanes BlockRun::choice(const Term& term, const Iterations& iterations) {
   Lanes result(ifTrue.empty() || ifFalse.empty() ? 0 : shape.threads());
   for (const auto [rank, value] : llvm::enumerate(result))
     value = laneOf(condition.surely[rank] ? ifTrue : ifFalse, rank);
+  return result;
+}
+
+Lanes BlockRun::vote(const Term& term, const Iterations& iterations) {
+  Lanes result = valueOf(term.a, iterations);
+  for (size_t first = 0; first < result.size(); first += warpSize) {
+    const auto warp = llvm::MutableArrayRef(result).slice(first, std::min(warpSize, result.size() - first));
+    const size_t against = llvm::count(warp, 0);
+    std::ranges::fill(warp, (term.number == 0 ? against != warp.size() : against == 0) ? 1 : 0);
+  }
   return result;
 }
 

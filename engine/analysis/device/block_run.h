@@ -76,6 +76,7 @@ private:
   [[nodiscard]] int64_t inputValue(TermId id, uint64_t identity) const;
   Lanes arbitrary(TermId id, const Iterations& iterations);
   Lanes choice(const Term& term, const Iterations& iterations);
+  Lanes vote(const Term& term, const Iterations& iterations);
   Lanes carried(const Term& term, const Iterations& iterations);
   Outcome outcomeOf(TermId test, const Iterations& iterations);
   Outcome walk(Predicate predicate, const Iterations& iterations,

@@ -1,9 +1,12 @@
 #include "engine/analysis/device/divergence.h"
+#include "engine/analysis/device/launched_kernel.h"
+#include "engine/analysis/device/launches.h"
 
 namespace cuda_tidy::device {
 namespace {
 
 constexpr uint32_t mostIterations = 40;
+constexpr size_t mostLaunches = 32;
 
 /// Sizes that end inside the first warp, inside the second, and inside a later block.
 constexpr std::array scenarios = std::to_array<Scenario>({
@@ -38,6 +41,38 @@ bool searchLoop(Kernel& kernel, BlockRun& run, const Event& event, uint32_t loop
     if (active.surely.none()) break;
   }
   return false;
+}
+
+/// Whether the launch brings one thread of a block to the event and not another. Nothing if that is unknown.
+std::optional<bool> partsThreads(Trace& trace, const host::Launch& launch, const Event& event) {
+  LaunchedKernel kernel(trace, launch);
+  Terms& terms = kernel.terms;
+  Rewriter other = kernel.otherThread(/*isInSameBlock=*/true);
+  Predicate otherComes = Predicate::Always;
+  // A test of the thread against the block's own size always holds, even if that size is unknown.
+  const auto isMoot = [&](TermId test) {
+    const TermId index = terms.unconverted(terms[test].a);
+    return terms[test].is(Operator::Less) && terms[index].kind == TermKind::Builtin &&
+           terms.unconverted(terms[test].b) == terms.unconverted(kernel.sizeAlong(index));
+  };
+  if (event.loop == none && llvm::all_of(terms.predicates.testsOf(kernel.condition(event.reach)), isMoot))
+    return false;
+  for (const Predicate condition : kernel.conditionsFor(event)) {
+    for (const TermId test : terms.predicates.testsOf(condition))
+      if (terms[test].has(HasUnknown | HasExternal)) return std::nullopt;
+    otherComes = terms.predicates.both(otherComes, other.condition(condition));
+  }
+  Question question;
+  for (size_t axis = 0; axis < 3; ++axis)
+    question.conditions.push_back(
+        terms.isLess(other.term(kernel.indexOf(BuiltinVariable::ThreadIdx, axis)), launch.block[axis]));
+  // Late iterations differ only where an index wraps around.
+  for (const TermId variable : terms.variablesIn(terms.predicates.testsOf(otherComes)))
+    if (terms[variable].kind == TermKind::Iteration)
+      question.conditions.push_back(terms.isLess(variable, terms.constant(mostIterations)));
+  if (!kernel.findWitness(event, question)) return std::nullopt;
+  question.conditions.push_back(terms.predicates.negation(otherComes));
+  return kernel.findWitness(event, question).has_value();
 }
 
 } // namespace
@@ -83,6 +118,20 @@ bool findArrival(Kernel& kernel, size_t index, Predicate excused,
     }
   }
   return false;
+}
+
+bool launchesAllowParting(Analyses& analyses, Kernel& kernel, const Event& event) {
+  const llvm::ArrayRef<const host::Launch*> launches = analyses.get<Launches>().of(*kernel.trace.root);
+  return launches.empty() || launches.size() > mostLaunches ||
+         llvm::any_of(launches, [&](const host::Launch* launch) {
+           return partsThreads(kernel.trace, *launch, event).value_or(true);
+         });
+}
+
+bool launchesShowParting(Analyses& analyses, Kernel& kernel, const Event& event) {
+  return llvm::any_of(
+      analyses.get<Launches>().of(*kernel.trace.root).take_front(mostLaunches),
+      [&](const host::Launch* launch) { return partsThreads(kernel.trace, *launch, event).value_or(false); });
 }
 
 Site partingBranch(Kernel& kernel, size_t index, const Arrival& arrival, size_t present, size_t absent) {

@@ -21,6 +21,13 @@ bool findArrival(Kernel& kernel, size_t index, Predicate excused,
 /// The tests on the way to event `index` that depend on the thread, apart from those that only make it exit.
 llvm::SmallVector<TermId> divergentTests(Kernel& kernel, size_t index);
 
+/// False if every launch of the kernel is known to bring all the threads of a block to the event, or none of
+/// them.
+bool launchesAllowParting(Analyses& analyses, Kernel& kernel, const Event& event);
+
+/// Whether some launch is shown to bring only some of a block's threads there.
+bool launchesShowParting(Analyses& analyses, Kernel& kernel, const Event& event);
+
 /// The branch that parts the two threads.
 Site partingBranch(Kernel& kernel, size_t index, const Arrival& arrival, size_t present, size_t absent);
 

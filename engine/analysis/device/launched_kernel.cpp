@@ -1,5 +1,6 @@
 #include "engine/analysis/device/launched_kernel.h"
 
+#include "engine/analysis/core/ranges.h"
 #include "engine/toolchain/limits.h"
 
 namespace cuda_tidy::device {
@@ -8,21 +9,43 @@ namespace {
 using enum Predicate;
 
 constexpr int mostVisits = 200;
+constexpr size_t workPerQuestion = 100'000;
 
 } // namespace
 
 LaunchedKernel::LaunchedKernel(Analyses& analyses, const host::Launch& launch)
-    : launch(launch), trace(analyses.get<Traces>().of(analyses.program().asDeviceSees(launch.definition))),
-      terms(launch.values->terms),
+    : LaunchedKernel(analyses.get<Traces>().of(analyses.program().asDeviceSees(launch.definition)), launch) {}
+
+LaunchedKernel::LaunchedKernel(Trace& trace, const host::Launch& launch)
+    : launch(launch), trace(trace), terms(launch.values->terms),
       rewriter_(trace.terms, terms, [this](TermId inKernel) { return replace(inKernel); }) {}
 
 TermId LaunchedKernel::indexOf(BuiltinVariable variable, size_t axis) {
   const TermId size = (variable == BuiltinVariable::ThreadIdx ? launch.block : launch.grid)[axis];
-  return terms.constantOf(size) == 1 ? terms.constant(0, unsignedType) : terms.builtin(variable, axis);
+  return terms.constantOf(size) == 1 || !hasLaunch() ? terms.constant(0, unsignedType)
+                                                     : terms.builtin(variable, axis);
+}
+
+TermId LaunchedKernel::sizeAlong(TermId index) const {
+  const int64_t number = terms[index].number;
+  return (static_cast<BuiltinVariable>(number / 3) == BuiltinVariable::ThreadIdx ? launch.block
+                                                                                 : launch.grid)[number % 3];
+}
+
+Rewriter LaunchedKernel::otherThread(bool isInSameBlock) {
+  return substitution(terms, [this, isInSameBlock](TermId variable) {
+    Term other = terms[variable];
+    if (other.kind != TermKind::Builtin ||
+        (isInSameBlock && static_cast<BuiltinVariable>(other.number / 3) == BuiltinVariable::BlockIdx))
+      return variable;
+    other.a = variable;
+    return terms.make(other);
+  });
 }
 
 TermId LaunchedKernel::iterationOf(int64_t loop) {
-  return terms.make({.kind = TermKind::Iteration, .type = indexType, .number = loop});
+  return terms.convert(terms.make({.kind = TermKind::Iteration, .type = unsignedType, .number = loop}),
+                       indexType);
 }
 
 std::optional<TermId> LaunchedKernel::replace(TermId inKernel) {
@@ -49,6 +72,7 @@ std::optional<TermId> LaunchedKernel::replace(TermId inKernel) {
     return rank;
   }
   case TermKind::Load: return loaded(old);
+  case TermKind::Binary: return maskedData(old);
   case TermKind::Carried: return carried(inKernel);
   case TermKind::Final:
     if (old.type != pointerType) return std::nullopt;
@@ -81,6 +105,25 @@ TermId LaunchedKernel::loaded(const Term& load) {
   const TermId value = launch.values->memory.loadAt(launch.time, address, load.type, launch.reach);
   if (value == undefined) return terms.unknown(load.type);
   return load.isInteger() ? terms.convert(value, load.type) : value;
+}
+
+/// Data is unknown. But a mask says which values the code expects of it.
+std::optional<TermId> LaunchedKernel::maskedData(const Term& masked) {
+  const int64_t mask = trace.terms.constantOf(masked.b).value_or(0);
+  if (!masked.is(Operator::And) || mask <= 0 || mask > UINT16_MAX) return std::nullopt;
+  Term data = trace.terms[trace.terms.unconverted(masked.a)];
+  int64_t shift = 0;
+  if (data.is(Operator::ShiftRight)) {
+    shift = trace.terms.constantOf(data.b).value_or(64);
+    data = trace.terms[trace.terms.unconverted(data.a)];
+  }
+  if (data.kind != TermKind::Load || isObjectParameter(trace.baseOf(data.a)) ||
+      std::bit_width<uint64_t>(mask) + shift > data.type.bits)
+    return std::nullopt;
+  // Its bounds are the mask's, and it is no size of the host's.
+  const TermId bits =
+      terms.make({.kind = TermKind::Iteration, .type = unsignedType, .number = -int64_t{masked.a}});
+  return terms.binary(Operator::And, terms.convert(bits, masked.type), term(masked.b), masked.type);
 }
 
 bool LaunchedKernel::changesInLoop(TermId value, int64_t loop, int& visits) const {
@@ -137,13 +180,12 @@ TermId LaunchedKernel::carried(TermId inKernel) {
 /// between.
 Predicate LaunchedKernel::isIterationReached(uint32_t loop) {
   Predicates& predicates = terms.predicates;
-  const TermId iteration = iterationOf(loop);
+  const TermId iteration = terms.unconverted(iterationOf(loop));
   const Predicate isLater = terms.isNonzero(iteration);
   if (!trace.loops[loop].isExact) return predicates.negation(isLater);
   const Predicate repeats = condition(trace.loops[loop].repeats);
   const bool isOrdered = llvm::all_of(predicates.testsOf(repeats), [&](TermId test) {
-    return test == iteration || terms[test].operation == Operator::Less ||
-           !terms.mentions(terms.isNonzero(test), iteration);
+    return test == iteration || terms[test].operation == Operator::Less || !terms.contains(test, iteration);
   });
   const Predicate afterFirst = substitution(terms, iteration, terms.constant(0)).condition(repeats);
   const Predicate afterLast =
@@ -154,28 +196,63 @@ Predicate LaunchedKernel::isIterationReached(uint32_t loop) {
   return predicates.choose(isLater, predicates.both(afterFirst, afterLast), Always);
 }
 
-Question LaunchedKernel::questionAbout(const Event& event) {
-  Question question{
-      .conditions = {launch.reach, event.followsLoopWithReturn ? Never : condition(event.reach)}};
+llvm::SmallVector<Predicate, 8> LaunchedKernel::conditionsFor(const Event& event) {
+  // No earlier result rests on the predicates' caches.
+  if (!terms.predicates.isExhausted() && terms.predicates.work() > workPerQuestion)
+    terms.predicates.allow(2 * workPerQuestion);
+  llvm::SmallVector<Predicate, 8> conditions{event.followsLoopWithReturn ? Never : condition(event.reach)};
+  for (size_t axis = 0; axis < 3 && hasLaunch(); ++axis) {
+    conditions.push_back(terms.isLess(indexOf(BuiltinVariable::BlockIdx, axis), launch.grid[axis]));
+    conditions.push_back(terms.isLess(indexOf(BuiltinVariable::ThreadIdx, axis), launch.block[axis]));
+  }
+  const llvm::SmallVector<uint32_t> loops = trace.loopsAround(event);
+  for (const uint32_t loop : loops) conditions.push_back(isIterationReached(loop));
+  for (const uint32_t loop : loops) conditions.append(staysInRange_.lookup(loop));
+  llvm::erase(conditions, Always);
+  return conditions;
+}
+
+std::optional<Witness> LaunchedKernel::findWitness(const Event& event, Question question,
+                                                   bool ignoresLimits) {
+  question.conditions.append(conditionsFor(event));
+  // Any launch has a first block and a first thread, whatever its shape is made of.
+  for (size_t axis = 0; axis < 3 && hasLaunch(); ++axis) {
+    for (const BuiltinVariable variable : {BuiltinVariable::BlockIdx, BuiltinVariable::ThreadIdx}) {
+      const TermId index = indexOf(variable, axis);
+      if (terms.constantOf(index) || !terms[sizeAlong(index)].has(HasUnknown | HasExternal)) continue;
+      const Predicate exists = terms.isLess(index, sizeAlong(index));
+      std::ranges::replace(question.conditions, exists,
+                           terms.predicates.choose(terms.isNonzero(index), exists, Always));
+    }
+  }
   const LaunchLimits limits = widestLaunchLimits();
   const auto requireAtMost = [&](TermId value, int64_t most) {
-    question.conditions.push_back(terms.predicates.negation(terms.isLess(terms.constant(most), value)));
+    if (!terms[value].has(HasUnknown | HasExternal) && !ignoresLimits)
+      question.conditions.push_back(terms.isLess(value, terms.constant(most + 1)));
   };
-  TermId threads = terms.constant(1);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    question.conditions.push_back(terms.isLess(indexOf(BuiltinVariable::BlockIdx, axis), launch.grid[axis]));
-    question.conditions.push_back(
-        terms.isLess(indexOf(BuiltinVariable::ThreadIdx, axis), launch.block[axis]));
-    requireAtMost(launch.grid[axis], limits.grid[axis]);
-    threads =
-        terms.binary(Operator::Multiply, threads, terms.convert(launch.block[axis], indexType), indexType);
+  for (size_t axis = 0; axis < 3; ++axis) requireAtMost(launch.grid[axis], limits.grid[axis]);
+  requireAtMost(productOf(terms, launch.block), limits.threadsPerBlock);
+  return launch.findWitness(std::move(question));
+}
+
+Range LaunchedKernel::rangeAt(const Event& event, TermId value) {
+  const LaunchLimits limits = widestLaunchLimits();
+  Predicate known = terms.predicates.both(launch.reach, condition(event.reach));
+  for (const TermId index : terms.variablesIn(value)) {
+    const Term variable = terms[index];
+    if (variable.kind != TermKind::Builtin) continue;
+    const int64_t most = (variable.number < 3 ? limits.block : limits.grid)[variable.number % 3];
+    known = terms.predicates.both(
+        known, terms.isLess(index, terms.constant(std::min(most, launch.rangeOf(sizeAlong(index)).high))));
   }
-  requireAtMost(threads, limits.threadsPerBlock);
-  const llvm::SmallVector<uint32_t> loops = trace.loopsAround(event);
-  for (const uint32_t loop : loops) question.conditions.push_back(isIterationReached(loop));
-  for (const uint32_t loop : loops) question.conditions.append(staysInRange_.lookup(loop));
-  llvm::erase(question.conditions, Always);
-  return question;
+  return known == Never ? Range{0, 0} : rangeOf(terms, value, known);
+}
+
+TermId productOf(Terms& terms, llvm::ArrayRef<TermId> factors) {
+  TermId product = terms.constant(1);
+  for (const TermId factor : factors)
+    product = terms.binary(Operator::Multiply, product, terms.convert(factor, indexType), indexType);
+  return product;
 }
 
 llvm::SmallVector<Alternative, 2> LaunchedKernel::hostPointersOf(const Event& access) {

@@ -1,5 +1,6 @@
 #include "engine/analysis/device/races.h"
 
+#include "engine/analysis/core/polynomial.h"
 #include "engine/analysis/device/unordered_pairs.h"
 
 #include <map>
@@ -44,6 +45,8 @@ public:
   std::optional<Race> check(const UnorderedPair& pair) {
     const Event& first = trace_.events[pair.first];
     const Event& second = trace_.events[pair.second];
+    if (std::optional<Race> race = scatterAfterClearing(pair)) return race;
+    if (first.kind == second.kind && !mayStoreDifferentValues(pair)) return std::nullopt;
     // Data that picks both places may well keep them apart.
     if (kernel_.uniformity.of(first.address).hasData && kernel_.uniformity.of(second.address).hasData &&
         first.address != second.address)
@@ -64,6 +67,68 @@ public:
   [[nodiscard]] bool isOverBudget() const { return comparisons_ > mostComparisons; }
 
 private:
+  /// Threads that all store one value do no harm.
+  bool mayStoreDifferentValues(const UnorderedPair& pair) {
+    const Event& first = trace_.events[pair.first];
+    const Event& second = trace_.events[pair.second];
+    const Dependence& place = kernel_.uniformity.of(second.address);
+    // Any winner may do where data decides who writes. A guessed block may be too large.
+    if (first.value == undefined || second.value == undefined || place.hasData ||
+        kernel_.uniformity.of(second.reach).hasData ||
+        (!run_.shape.isKnown && place.spread != Spread::Uniform) || place.inputs != 0)
+      return false;
+    if (pair.first != pair.second)
+      return first.value != second.value && trace_.terms.constantOf(first.value) &&
+             !trace_.terms.constantOf(second.value);
+    return pair.repeated == none && pair.left.empty() &&
+           kernel_.uniformity.of(first.value).spread == Spread::Varying;
+  }
+
+  /// A vote brings the lanes together, but does not order their accesses.
+  [[nodiscard]] bool passesWarpBarrier(const UnorderedPair& pair) const {
+    return pair.passesWarpCall &&
+           (pair.second < pair.first || std::any_of(
+                                            &trace_.events[pair.first], &trace_.events[pair.second],
+                                            [](const Event& each) {
+                                              return each.kind == EventKind::WarpCall &&
+                                                     effectOf(each.model) != Effect::VoteAny &&
+                                                     effectOf(each.model) != Effect::VoteAll;
+                                            }));
+  }
+
+  /// Threads clear a table together, and then update whichever entry they compute from their data.
+  std::optional<Race> scatterAfterClearing(const UnorderedPair& pair) {
+    const Event& first = trace_.events[pair.first];
+    const Event& second = trace_.events[pair.second];
+    const Terms& terms = trace_.terms;
+    const uint32_t variable = sharedVariableOf(terms, first.address);
+    const Term entry = terms[second.address];
+    if (first.kind != EventKind::Write || second.kind == EventKind::Read || passesWarpBarrier(pair) ||
+        pair.repeated != none || variable == none || terms[first.value].has(HasInput | HasUnknown) ||
+        first.value == undefined || entry.kind != TermKind::Offset ||
+        entry.a != terms.arrayOf(first.address) ||
+        kernel_.uniformity.of(second.address).spread != Spread::Unknown || !isComputedIndex(terms, entry.b))
+      return std::nullopt;
+    const std::vector<Touch>& cleared = footprint(first, {}).touches;
+    if (cleared.size() < 2 || cleared.front().first == cleared.back().first) return std::nullopt;
+    return Race{.first = &first,
+                .second = &second,
+                .firstThread = run_.shape.nameOf(cleared[1].second),
+                .secondThread = "another thread",
+                .variable = &trace_.shared[variable]};
+  }
+
+  /// Whether the offset is one number that comes of floating-point arithmetic, with no part that is the
+  /// thread's own.
+  static bool isComputedIndex(const Terms& terms, TermId offset) {
+    const std::optional<Polynomial> parts = polynomialOf(terms, offset);
+    if (!parts || parts->size() != 1 || parts->begin()->first.size() != 1) return false;
+    Term index = terms[parts->begin()->first.front()];
+    while (index.kind == TermKind::Select || index.kind == TermKind::Convert)
+      index = terms[terms.constantOf(index.a) ? index.b : index.a];
+    return index.kind == TermKind::Derived && terms[index.a].type.kind == ScalarType::Other;
+  }
+
   /// Inputs that lay out shared memory are as a rule about the size of the block.
   static Scenario scenarioFor(const Kernel& kernel, const BlockShape& shape) {
     Scenario scenario{.value = static_cast<int64_t>(shape.threads()), .hasSmallData = true};
@@ -135,8 +200,10 @@ private:
     run_.assumptions.clear();
     const Lanes& addresses = run_.valueOf(access.address, iterations);
     if (addresses.empty()) return result;
-    const Lanes& sources =
-        run_.valueOf(trace_.terms[access.source].has(PointsToShared) ? access.source : 0, iterations);
+    const Term stored = trace_.terms[access.value];
+    const Lanes& sources = run_.valueOf(
+        stored.kind == TermKind::Load && trace_.terms[stored.a].has(PointsToShared) ? stored.a : undefined,
+        iterations);
     run_.favour(access.reach);
     result.assumptions = run_.assumptions;
     const Threads present = run_.survivors(iterations) & run_.threadsIn(access.reach, iterations).surely;
@@ -186,12 +253,16 @@ private:
       // Threads that all store a value and then use it do no harm. And where several write one element, the
       // guessed block may be too large.
       const bool sparesOwnPlace =
-          first.kind == EventKind::Write ||
+          (first.kind == EventKind::Write && pair.first != pair.second) ||
           (mayCrowd && std::ranges::equal_range(later.touches, address, {}, &Touch::first).size() > 1);
       if (sparesOwnPlace && std::binary_search(from, earlier.touches.end(), Touch(address, thread))) continue;
       for (auto rival = from; rival != earlier.touches.end() && rival->first == address; ++rival) {
         const bool isWithinWarp = rival->second / warpSize == thread / warpSize;
         if (rival->second == thread || (isWithinWarp && pair.passesWarpCall)) continue;
+        if (const Lanes& values = run_.valueOf(pair.first == pair.second ? first.value : undefined, {});
+            pair.first == pair.second &&
+            (values.empty() || laneOf(values, thread) == laneOf(values, rival->second)))
+          continue;
         return Race{.first = &first,
                     .second = &second,
                     .firstThread = run_.shape.nameOf(rival->second),
@@ -281,10 +352,40 @@ std::vector<EarlyRead> earlyReadCandidates(Trace& trace) {
   return reads;
 }
 
+/// The block primitive that next uses the same storage as event `index`, if nothing orders the threads before
+/// it.
+const Event* nextUseOfStorage(Trace& trace, size_t index) {
+  const Event& first = trace.events[index];
+  bool hasRepeated = false;
+  for (size_t position = index + 1; position < trace.events.size(); ++position) {
+    const Event& event = trace.events[position];
+    if (event.storage == first.storage &&
+        (hasRepeated || trace.terms.predicates.overlap(event.reach, first.reach)))
+      return &event;
+    if (separates(event) && event.storage != first.storage) return nullptr;
+    if (event.kind != EventKind::LoopEnd || event.loop != first.loop) continue;
+    const TracedLoop& loop = trace.loops[event.loop];
+    if (std::exchange(hasRepeated, true) || loop.repeats == Predicate::Never) return nullptr;
+    position = loop.begin;
+  }
+  return nullptr;
+}
+
+std::vector<StorageReuse> storageReuses(Kernel& kernel) {
+  std::vector<StorageReuse> reuses;
+  if (!kernel.knownShapes.empty() && kernel.knownShapes.front().threads() <= warpSize) return reuses;
+  for (const auto [index, event] : llvm::enumerate(kernel.trace.events))
+    if (const Event* next = event.storage != undefined && kernel.uniformity.of(event.storage).loops == 0
+                                ? nextUseOfStorage(kernel.trace, index)
+                                : nullptr)
+      reuses.push_back({&event, next});
+  return reuses;
+}
+
 } // namespace
 
 SharedFaults findSharedFaults(Kernel& kernel) {
-  SharedFaults faults{.earlyReads = earlyReadCandidates(kernel.trace)};
+  SharedFaults faults{.earlyReads = earlyReadCandidates(kernel.trace), .reuses = storageReuses(kernel)};
   const std::vector<UnorderedPair> pairs = unorderedPairs(kernel.trace, faults.isComplete);
   if (pairs.empty() && faults.earlyReads.empty()) return faults;
   const std::vector<Event>& events = kernel.trace.events;

@@ -21,10 +21,17 @@ struct EarlyRead {
   const TracedVariable* variable = nullptr;
 };
 
+/// A block primitive that works in the shared memory of an earlier one, with no barrier between.
+struct StorageReuse {
+  const Event* first = nullptr;
+  const Event* second = nullptr;
+};
+
 struct SharedFaults {
   /// At most one for each stretch between barriers.
   std::vector<Race> races;
   std::vector<EarlyRead> earlyReads;
+  std::vector<StorageReuse> reuses;
   /// False if a budget ran out before all accesses were compared.
   bool isComplete = true;
 };

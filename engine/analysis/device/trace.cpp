@@ -68,8 +68,23 @@ Trace Traces::make(const Routine& root, llvm::ArrayRef<std::optional<int64_t>> a
   Cursor cursor;
   Tracer(analyses_, trace, memory, budget, cursor).follow(root, trace.parameters);
   trace.isComplete = !budget.isSpent();
+  // With an atomic or a loop that polls, a fence may be part of the kernel's own way to wait.
+  if (llvm::any_of(trace.accesses,
+                   [](const Event& each) { return each.kind == EventKind::Atomic || each.isPolling; }))
+    for (Event& event : trace.events)
+      if (event.kind == EventKind::Fence) event.kind = EventKind::Opaque;
   trace.terms.predicates.allow(workOnTrace);
   return trace;
+}
+
+Predicate Trace::idleAfter(size_t index) {
+  if (events[index].loop != none || !isComplete) return Predicate::Never;
+  Predicate idle = terms.predicates.negation(events[index].reach);
+  for (const Event& later : llvm::drop_begin(events, index + 1))
+    idle = terms.predicates.without(idle, later.reach);
+  for (const Event& later : accesses)
+    if (later.position > index) idle = terms.predicates.without(idle, later.reach);
+  return idle;
 }
 
 TermId Trace::baseOf(TermId address) const {

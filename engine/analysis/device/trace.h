@@ -22,6 +22,10 @@ enum class EventKind : uint8_t {
   /// Threads leave `loop` here.
   LoopExit,
   LoopEnd,
+  /// A memory fence, in a kernel that has no flag to go with it.
+  Fence,
+  Arithmetic,
+  Return,
 };
 
 struct Event {
@@ -42,8 +46,17 @@ struct Event {
   TermId address = undefined;
   /// The size of an access; 0 if it is not known.
   uint32_t bytes = 0;
-  /// Where a Write's value was loaded from, if it was.
-  TermId source = undefined;
+  /// What its address must be a multiple of; 0 if that is not known.
+  uint8_t alignment = 0;
+  /// Among the accesses: the number of `Trace::events` before it.
+  uint32_t position = 0;
+  /// What a Write stores, a shuffle's lane or distance, or an operation's first operand; and its second.
+  TermId value = undefined;
+  TermId second = undefined;
+  /// The shared memory that a block primitive works in.
+  TermId storage = undefined;
+  /// A Barrier of the whole grid.
+  bool isGridWide = false;
   /// Of a WarpCall, if it has them.
   TermId mask = undefined;
   TermId width = undefined;
@@ -60,6 +73,8 @@ struct TracedLoop {
   /// The threads that go round again, and those that have returned by then.
   Predicate repeats = Predicate::Never;
   Predicate returned = Predicate::Never;
+  /// Each variable that it carries, and the op that gives that its next value.
+  llvm::SmallVector<std::pair<TermId, Site>, 2> carried;
   /// If not, terms are right for the first iteration only.
   bool isExact = true;
 };
@@ -90,6 +105,10 @@ struct Trace {
   std::vector<Event> events;
   /// Every access of global and shared memory, and of an element of a local array.
   std::vector<Event> accesses;
+  /// The products, divisions and narrowing conversions.
+  std::vector<Event> arithmetic;
+  /// Where the kernel itself returns inside a loop.
+  std::vector<Event> returnsInLoops;
   std::vector<TracedLoop> loops;
   std::vector<TracedCall> calls;
   std::vector<TracedBranch> branches;
@@ -113,6 +132,8 @@ struct Trace {
   [[nodiscard]] llvm::SmallVector<uint32_t> loopsAround(const Event& event) const;
   /// The threads that returned before event `index` and take part in nothing after it: they have exited.
   Predicate exitedBefore(size_t index);
+  /// The threads that do not come to event `index`, and do nothing after it.
+  Predicate idleAfter(size_t index);
   /// The pointer that the address is reached from, also through loops.
   [[nodiscard]] TermId baseOf(TermId address) const;
   /// Its base, and its last member or 0.

@@ -32,6 +32,8 @@ void Tracer::leaveBlock(BlockId block, TermId operand) {
   case OpKind::Return:
     returnValue(operand);
     returnsFromLoop_ |= frame().loopDepth != 0;
+    if (frame().loopDepth != 0 && !frame().caller)
+      trace_.returnsInLoops.emplace_back(eventHere(EventKind::Return)).position = trace_.accesses.size();
     returned_ = predicates_.either(returned_, cursor_.reach);
     return;
   default: trap();
@@ -99,9 +101,13 @@ void Tracer::runLoop(BlockId header, BlockId last) {
 
   TracedLoop& loop = trace_.loops[id];
   loop.repeats = std::exchange(frame().arrivals[header], Never);
-  for (const OpId phi : phisOf(header))
-    if (terms_[frame().values[phi]].kind == TermKind::Carried)
-      terms_.setNext(frame().values[phi], terms_.given(frame().incoming[phi], loop.repeats));
+  for (const OpId phi : phisOf(header)) {
+    if (terms_[frame().values[phi]].kind != TermKind::Carried) continue;
+    terms_.setNext(frame().values[phi], terms_.given(frame().incoming[phi], loop.repeats));
+    loop.carried.emplace_back(
+        frame().values[phi],
+        Site{&frame().routine, frame().function.operandsOf(frame().function.ops[phi]).back()});
+  }
   for (const auto& [address, value] : carried)
     terms_.setNext(value, memory_.load(address, terms_[value].type, loop.repeats));
   loop.isExact = llvm::all_of(memory_.endWatch(watch, loop.repeats),

@@ -37,16 +37,21 @@ private:
 
   // tracer_ops.cpp
   TermId execute(const Op& op, Arguments operands) override;
+  void noteArithmetic(TermId left, TermId right) override;
   TermId addressOfGlobal(uint32_t index);
   [[nodiscard]] bool isPrivate(TermId address) const { return terms_[address].has(PointsToObject); }
-  /// Returns the event if it is of shared memory.
-  Event* access(EventKind kind, TermId address, int64_t bytes);
+  /// True if it is of shared memory.
+  bool access(EventKind kind, TermId address, int64_t bytes, TermId value = undefined,
+              const Model* model = nullptr);
   TermId load(TermId address, ScalarType type, int64_t bytes);
   void store(TermId address, TermId value, int64_t bytes);
   void copyObject(TermId destination, TermId source, int64_t bytes);
   void fill(TermId address, TermId value, int64_t bytes = 0);
   TermId call(Arguments arguments);
   TermId modelledCall(Effect effect, const Model* model, Arguments arguments);
+  TermId warpCall(const Model* model, Arguments arguments);
+  TermId groupBarrier(const Model* model, Arguments arguments);
+  void waitForCopies(TermId pending);
   TermId groupQuery(Effect effect, Arguments arguments);
   TermId pureCall(Symbol name, Arguments arguments);
   TermId unknownCall(Arguments arguments, bool maySynchronize);
@@ -64,6 +69,8 @@ private:
   /// How often the memory behind each base address was written.
   llvm::DenseMap<TermId, int64_t> versions_;
   int64_t barriers_ = 0;
+  /// The asynchronous copies that have not been waited for.
+  std::vector<Event> copies_;
 };
 
 } // namespace cuda_tidy::device

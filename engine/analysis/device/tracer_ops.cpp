@@ -14,6 +14,8 @@ constexpr size_t longestHelper = 100;
 constexpr std::array components{symbolOf("x"), symbolOf("y"), symbolOf("z"), symbolOf("w")};
 /// A member that only the block's group has, and that its copies keep.
 constexpr Symbol blockMark = symbolOf("#block");
+/// Where a block primitive keeps the address of its shared memory.
+constexpr Symbol storageMember = symbolOf("#storage");
 
 } // namespace
 
@@ -29,7 +31,9 @@ TermId Tracer::execute(const Op& op, Arguments operands) {
                                                           variable.bytes};
     return frame().variables[op.number];
   case OpKind::Global: return addressOfGlobal(op.number);
-  case OpKind::Builtin: return terms_.builtin(static_cast<BuiltinVariable>(op.number / 3), op.number % 3);
+  case OpKind::Builtin:
+    if (op.number == threadRank) return terms_.make({.kind = TermKind::Rank, .type = unsignedType});
+    return terms_.builtin(static_cast<BuiltinVariable>(op.number / 3), op.number % 3);
   case OpKind::Load: return load(in[0], op.type, op.number);
   case OpKind::Call: return call(llvm::ArrayRef(in).drop_front());
   case OpKind::Store: store(in[0], in[1], op.number); break;
@@ -69,27 +73,40 @@ TermId Tracer::addressOfGlobal(uint32_t index) {
                                 .number = number});
 }
 
-Event* Tracer::access(EventKind kind, TermId address, int64_t bytes) {
+void Tracer::noteArithmetic(TermId left, TermId right) {
+  Event& event = trace_.arithmetic.emplace_back(eventHere(EventKind::Arithmetic));
+  event.value = left;
+  event.second = right;
+}
+
+bool Tracer::access(EventKind kind, TermId address, int64_t bytes, TermId value, const Model* model) {
   const TermId base = trace_.baseOf(address);
-  if (isPrivate(address) && !trace_.localArrays.contains(base)) return nullptr;
+  if (isPrivate(address) && !trace_.localArrays.contains(base)) return false;
+  const Op& op = cursor_.site().get();
   Event event = eventHere(kind);
   event.isPolling = cursor_.isPolling();
   event.address = address;
   event.bytes = bytes;
+  event.alignment =
+      op.kind == OpKind::CopyObject || bytes > 16 || !llvm::isPowerOf2_64(bytes) ? op.alignment : bytes;
+  event.position = trace_.events.size();
+  event.value = value;
+  event.model = model;
   trace_.accesses.push_back(event);
-  if (kind != EventKind::Read && !isPrivate(address)) {
+  if (isPrivate(address)) return false;
+  const bool isShared = terms_[address].has(PointsToShared);
+  if (kind != EventKind::Read) {
     ++versions_[base];
     trace_.writtenPlaces.insert(trace_.placeKeyOf(address));
     trace_.hasStrayWrites |=
-        !terms_[address].has(PointsToShared) &&
-        (terms_[base].kind == TermKind::Unknown || terms_[base].kind == TermKind::Derived);
+        !isShared && (terms_[base].kind == TermKind::Unknown || terms_[base].kind == TermKind::Derived);
   }
-  return terms_[address].has(PointsToShared) && !isPrivate(address) ? &trace_.events.emplace_back(event)
-                                                                    : nullptr;
+  if (isShared) trace_.events.push_back(event);
+  return isShared;
 }
 
 TermId Tracer::load(TermId address, ScalarType type, int64_t bytes) {
-  const bool isShared = access(EventKind::Read, address, bytes) != nullptr;
+  const bool isShared = access(EventKind::Read, address, bytes);
   if (!isPrivate(address))
     return terms_.make({.kind = TermKind::Load,
                         .type = type,
@@ -101,9 +118,7 @@ TermId Tracer::load(TermId address, ScalarType type, int64_t bytes) {
 }
 
 void Tracer::store(TermId address, TermId value, int64_t bytes) {
-  if (Event* shared = access(EventKind::Write, address, bytes);
-      shared && terms_[value].kind == TermKind::Load)
-    shared->source = terms_[value].a;
+  access(EventKind::Write, address, bytes, value);
   if (isPrivate(address))
     memory_.store(address, value, cursor_.reach);
   else if (terms_[value].has(PointsToShared))
@@ -118,7 +133,7 @@ void Tracer::copyObject(TermId destination, TermId source, int64_t bytes) {
 }
 
 void Tracer::fill(TermId address, TermId value, int64_t bytes) {
-  access(EventKind::Write, address, bytes);
+  access(EventKind::Write, address, bytes, value);
   if (isPrivate(address)) memory_.fill(address, value, cursor_.reach);
 }
 
@@ -165,31 +180,41 @@ TermId Tracer::modelledCall(Effect effect, const Model* model, Arguments argumen
   switch (effect) {
   case Effect::Barrier:
     emit(EventKind::Barrier).model = model;
+    trace_.events.back().isGridWide = model->has(Attribute::GridWide);
     return terms_.fresh(TermKind::External, op.type);
-  case Effect::GroupBarrier: {
-    const bool isBlock =
-        !arguments.empty() &&
-        (llvm::is_contained({symbolOf("thread_block"), symbolOf("grid_group"), symbolOf("cluster_group")},
-                            passing.front().className) ||
-         terms_.constantOf(
-             memory_.load(terms_.member(arguments.front(), blockMark), indexType, cursor_.reach)) == 1);
-    emit(isBlock ? EventKind::Barrier : EventKind::Opaque).model = model;
+  case Effect::GroupBarrier: return groupBarrier(model, arguments);
+  case Effect::BlockStorage:
+    memory_.store(terms_.member(argument(0), storageMember), pointer, cursor_.reach);
+    return undefined;
+  case Effect::BlockPrimitive: {
+    const TermId storage =
+        memory_.load(terms_.member(argument(0), storageMember), pointerType, cursor_.reach);
+    emit(EventKind::Barrier).model = model;
+    trace_.events.back().storage = terms_[storage].has(PointsToShared) ? storage : undefined;
+    trace_.hasStrayWrites = true;
+    return unknownCall(arguments.drop_front(arguments.empty() ? 0 : 1), /*maySynchronize=*/false);
+  }
+  case Effect::Warp:
+  case Effect::Shuffle:
+  case Effect::ShuffleDown:
+  case Effect::ShuffleUp:
+  case Effect::ShuffleXor:
+  case Effect::VoteAny:
+  case Effect::VoteAll: return warpCall(model, arguments);
+  case Effect::Fence: emit(EventKind::Fence); return undefined;
+  case Effect::AsyncCopy: {
+    Event& copy = copies_.emplace_back(eventHere(EventKind::Write));
+    copy.address = pointer;
+    copy.bytes = terms_.constantOf(argument(model->bytes)).value_or(0);
+    copy.model = model;
+    trace_.hasStrayWrites = true;
     return undefined;
   }
-  case Effect::BlockPrimitive:
-    emit(EventKind::Barrier).model = model;
-    return unknownCall(arguments, /*maySynchronize=*/true);
-  case Effect::Warp: {
-    Event& event = emit(EventKind::WarpCall);
-    event.model = model;
-    event.mask = argument(model->mask);
-    event.width = argument(model->width);
-    return unknownCall(arguments, /*maySynchronize=*/false);
-  }
+  case Effect::AsyncWait: waitForCopies(argument(model->count)); return undefined;
   case Effect::Atomic:
   case Effect::Exchange:
     if (pointer == undefined) return undefined;
-    if (Event* shared = access(EventKind::Atomic, pointer, bytes)) shared->model = model;
+    access(EventKind::Atomic, pointer, bytes, undefined, model);
     return terms_.fresh(TermKind::Ticket, op.type);
   case Effect::Load:
     if (arguments.size() == 1) return load(pointer, op.type, bytes);
@@ -207,6 +232,49 @@ TermId Tracer::modelledCall(Effect effect, const Model* model, Arguments argumen
   case Effect::Opaque: return unknownCall(arguments, /*maySynchronize=*/true);
   default: return groupQuery(effect, arguments);
   }
+}
+
+TermId Tracer::warpCall(const Model* model, Arguments arguments) {
+  const auto argument = [&](int position) {
+    return position >= 0 && position < std::ssize(arguments) ? arguments[position] : undefined;
+  };
+  Event& event = emit(EventKind::WarpCall);
+  event.model = model;
+  event.mask = argument(model->mask);
+  event.width = argument(model->width);
+  event.value = argument(model->value);
+  const bool isVote = model->effect == Effect::VoteAny || model->effect == Effect::VoteAll;
+  if (!isVote || terms_.constantOf(event.mask) != UINT32_MAX)
+    return unknownCall(arguments, /*maySynchronize=*/false);
+  return terms_.make({.kind = TermKind::Vote,
+                      .type = cursor_.site().get().type,
+                      .a = event.value,
+                      .number = model->effect == Effect::VoteAll ? 1 : 0});
+}
+
+TermId Tracer::groupBarrier(const Model* model, Arguments arguments) {
+  const Symbol group =
+      arguments.empty() ? 0 : frame().function.argumentsOf(cursor_.site().get()).front().className;
+  const bool isBlock =
+      llvm::is_contained({symbolOf("thread_block"), symbolOf("grid_group"), symbolOf("cluster_group")},
+                         group) ||
+      (group != 0 && terms_.constantOf(memory_.load(terms_.member(arguments.front(), blockMark), indexType,
+                                                    cursor_.reach)) == 1);
+  Event& event = emit(isBlock ? EventKind::Barrier : EventKind::Opaque);
+  event.model = model;
+  event.isGridWide = group == symbolOf("grid_group");
+  return undefined;
+}
+
+/// The copies count as writes that are made here. A pipeline of several stages is not followed.
+void Tracer::waitForCopies(TermId pending) {
+  const bool isSimple = terms_.constantOf(pending) == 0 && llvm::all_of(copies_, [&](const Event& copy) {
+                          return copy.loop == loop_ && terms_[copy.address].has(PointsToShared) &&
+                                 predicates_.implies(copy.reach, cursor_.reach);
+                        });
+  if (isSimple) llvm::append_range(trace_.events, copies_);
+  if (!isSimple || copies_.empty()) emit(EventKind::Opaque);
+  copies_.clear();
 }
 
 /// Where the thread lies in its warp, its block or the grid.
@@ -281,7 +349,8 @@ TermId Tracer::pureCall(Symbol name, Arguments arguments) {
 
 TermId Tracer::unknownCall(Arguments arguments, bool maySynchronize) {
   const Op& op = cursor_.site().get();
-  for (const auto [value, argument] : llvm::zip(arguments, frame().function.argumentsOf(op))) {
+  for (const auto [value, argument] :
+       llvm::zip(arguments, frame().function.argumentsOf(op).take_back(arguments.size()))) {
     maySynchronize |= terms_[value].has(PointsToShared);
     // A pointer to an element reaches the whole array.
     if (argument.isWritable && isPrivate(value)) memory_.forget(value, cursor_.reach, Memory::Extent::Array);

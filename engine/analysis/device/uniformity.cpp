@@ -43,6 +43,10 @@ Dependence Uniformity::derive(TermId id) {
   case TermKind::Variable: return {.inputs = term.has(PointsToShared) ? 0 : bitOf(id)};
   case TermKind::External:
   case TermKind::Input: return {.inputs = bitOf(id)};
+  case TermKind::Vote:
+    // It is evaluated for every lane, which the data of lanes that are elsewhere does not allow.
+    if (result.hasData) result.spread = Spread::Unknown;
+    return result;
   case TermKind::Ticket: return {.spread = Spread::Varying, .hasData = true};
   case TermKind::Load:
     // Each field of an argument is an input of its own.

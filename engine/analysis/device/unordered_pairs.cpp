@@ -54,7 +54,8 @@ private:
   [[nodiscard]] bool conflict(const Event& first, const Event& second) const {
     const uint32_t one = sharedVariableOf(trace_.terms, first.address);
     const uint32_t other = sharedVariableOf(trace_.terms, second.address);
-    return first.kind != second.kind && (one == other || one == none || other == none);
+    return (first.kind != second.kind || first.kind == EventKind::Write) &&
+           (one == other || one == none || other == none);
   }
 
   Trace& trace_;
@@ -71,12 +72,14 @@ uint32_t sharedVariableOf(const Terms& terms, TermId address) {
 
 std::vector<UnorderedPair> unorderedPairs(Trace& trace, bool& isComplete) {
   PairFinder finder(trace);
+  // A write can also meet the same write of another thread.
   for (uint32_t first = 0; first < trace.events.size(); ++first)
-    if (trace.events[first].isAccess()) finder.walk({.first = first}, first + 1, Predicate::Never);
+    if (trace.events[first].isAccess()) finder.walk({.first = first}, first, Predicate::Never);
   isComplete = !finder.isOverBudget() && !trace.terms.predicates.isExhausted();
   if (trace.terms.predicates.isExhausted()) return {};
-  std::ranges::stable_sort(finder.pairs, {}, [](const UnorderedPair& pair) {
-    return std::pair(pair.repeated != none, pair.second);
+  std::ranges::stable_sort(finder.pairs, {}, [&](const UnorderedPair& pair) {
+    return std::tuple(trace.events[pair.first].kind == trace.events[pair.second].kind, pair.repeated != none,
+                      pair.second);
   });
   return std::move(finder.pairs);
 }

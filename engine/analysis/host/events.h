@@ -4,6 +4,7 @@
 // these.
 
 #include "engine/analysis/core/polynomial.h"
+#include "engine/analysis/core/witness.h"
 #include "engine/analysis/host/objects.h"
 
 namespace cuda_tidy::host {
@@ -25,8 +26,38 @@ struct RunValues {
   Memory memory{terms};
   Objects objects{terms, memory};
   std::vector<Guard> guards;
+  /// The least grids that the occupancy API has suggested.
+  llvm::SmallVector<TermId, 0> suggestedGrids;
   /// The source text that names each input.
   llvm::DenseMap<TermId, Location> names;
+};
+
+/// What holds on the way to an op.
+struct Path {
+  RunValues* values = nullptr;
+  Predicate reach = Predicate::Never;
+  /// So do the first of the run's guards.
+  size_t guardCount = 0;
+
+  [[nodiscard]] Range rangeOf(TermId value) const;
+  /// Looks for values that also take this path.
+  [[nodiscard]] std::optional<Witness> findWitness(Question question) const;
+};
+
+/// A product, a division or a narrowing conversion.
+struct Arithmetic : Path {
+  Site site;
+  TermId left = undefined;
+  TermId right = undefined;
+};
+
+/// A call that sets how much dynamic shared memory a kernel may have, or that may do so.
+struct SharedLimit {
+  Site site;
+  /// Null if it is not known.
+  const Callee* kernel = nullptr;
+  /// It sets some other attribute.
+  bool isOther = false;
 };
 
 /// One end of a copy.
@@ -91,25 +122,26 @@ struct Leak {
   Site lost;
 };
 
-struct Launch {
+struct Launch : Path {
   CallPath path;
   /// Null if it is not known.
   const Callee* kernel = nullptr;
   const Routine* definition = nullptr;
-  /// What the terms belong to, and its memory's time at the launch.
-  RunValues* values = nullptr;
+  /// That of its run's memory.
   Memory::Time time = 0;
-  /// What holds on the way to it, besides the first `guardCount` guards.
-  Predicate reach = Predicate::Never;
-  size_t guardCount = 0;
   std::array<TermId, 3> grid{};
   std::array<TermId, 3> block{};
   TermId sharedBytes = undefined;
   /// An object that is passed by value is given by its address.
   llvm::SmallVector<TermId, 8> arguments;
   bool isInLoop = false;
-
-  [[nodiscard]] Range rangeOf(TermId value) const;
+  bool mayBeCooperative = false;
+  /// The calls in this run that have set the kernel's limit of shared memory, where they did, and to what.
+  llvm::SmallVector<Site, 1> limitCalls;
+  Predicate hasOwnLimit = Predicate::Never;
+  TermId ownLimit = undefined;
+  /// The allocations that it is given which nothing has written.
+  llvm::SmallVector<TermId, 2> unwritten;
 };
 
 struct Events {
@@ -119,8 +151,8 @@ struct Events {
   std::vector<Deallocation> deallocations;
   std::vector<Leak> leaks;
   std::vector<Launch> launches;
-  /// The cudaFuncSetAttribute calls that were reached, each with its kernel; null where that is not known.
-  std::vector<std::pair<Site, const Callee*>> kernelAttributes;
+  std::vector<SharedLimit> sharedLimits;
+  std::vector<Arithmetic> arithmetic;
 
   void append(const Events& more);
 };

@@ -9,8 +9,8 @@ namespace {
 
 using Extent = Memory::Extent;
 
-/// Stands for all that decides an object's sizes.
-constexpr Symbol shapeMember = symbolOf("#shape");
+/// What cudaMallocPitch rounds a row up to on today's GPUs.
+constexpr int64_t usualPitch = 512;
 
 } // namespace
 
@@ -108,8 +108,13 @@ TermId ExternalCalls::modelled(const Target& target, Arguments arguments) {
   case Effect::CopyByParameters:
   case Effect::CopyByDescriptor: transfers_.copyByStructure(call); break;
   case Effect::Launch: launcher_.launch(call); break;
-  case Effect::SetKernelAttribute:
-    run_.events.kernelAttributes.emplace_back(run_.here(), run_.targetOf(call[model.kernel]).callee);
+  case Effect::SetKernelAttribute: launcher_.setAttribute(call); break;
+  case Effect::KernelHandle: accesses_.store(pointer, call[model.kernel]); break;
+  case Effect::Occupancy:
+    forgetOutputs(call);
+    run_.result.values->suggestedGrids.push_back(
+        run_.terms.fresh(TermKind::External, {ScalarType::Signed, 32}));
+    accesses_.store(call[model.grid], run_.result.values->suggestedGrids.back());
     break;
   case Effect::Reset: ownership_.releaseAll(); [[fallthrough]];
   case Effect::OrderStreams: work_.wait(); break;
@@ -160,6 +165,15 @@ TermId ExternalCalls::allocate(const ModelCall& call) {
                                            .origin = run_.here(),
                                            .bytes = bytes,
                                            .wasWritten = !isBlank});
+  if (call[model.pitch] != undefined) {
+    Terms& terms = run_.terms;
+    const TermId padded =
+        terms.binary(Operator::Add, call[model.width], terms.constant(usualPitch - 1), sizeType);
+    const TermId usual = terms.binary(Operator::And, padded, terms.constant(-usualPitch, sizeType), sizeType);
+    accesses_.store(call[model.pitch],
+                    terms.select(terms.isNonzero(terms.fresh(TermKind::External, boolType)), usual,
+                                 terms.fresh(TermKind::External, sizeType)));
+  }
   if (!isBlank) run_.memory.forget(pointer, run_.reach(), Extent::Array);
   if (model.family != Family::Malloc && model.family != Family::Unknown) ownership_.acquire(pointer, status);
   if (isReturned) {
@@ -275,13 +289,34 @@ TermId ExternalCalls::library(const Target& target, Arguments arguments) {
     }
     if (how.isWritable)
       accesses_.forget(argument, Extent::Array, isCuda ? run_.terms.fresh(TermKind::External) : undefined);
-    if (isCuda) accesses_.markWritten(argument);
+    // An iterator or a structure may lead the library to a buffer that it fills.
+    if (isCuda || (how.className != 0 && ownership_.hasAllocations()))
+      for (const TermId root : ownership_.reachableFrom(argument)) accesses_.markWritten(root);
   }
   return result;
 }
 
+TermId ExternalCalls::unseenResult(Arguments arguments) {
+  const Site site = run_.here();
+  const ScalarType type = site.get().type;
+  const Callee* callee = run_.analyses.program().target(site).callee;
+  // A 64-bit number that is only read off an input, as by `rowsOf(tensor)`, is a size of that input.
+  if (!callee || callee->isLibrary || (type != indexType && type != sizeType) || arguments.size() != 1 ||
+      run_.terms[arguments[0]].type != pointerType ||
+      run_.terms[arguments[0]].has(HasUnknown | PointsToObject) ||
+      llvm::any_of(site.function().argumentsOf(site.get()), std::mem_fn(&Argument::isWritable)))
+    return resultOf(arguments, HasUnknown);
+  const TermId size =
+      run_.terms.make({.kind = TermKind::Input,
+                       .type = type,
+
+                       .number = static_cast<int64_t>(symbolOf(callee->name) + arguments[0])});
+  run_.result.values->names.try_emplace(size, site.location());
+  return size;
+}
+
 TermId ExternalCalls::unseen(Arguments arguments, bool mayUseCuda, bool mayInspect) {
-  const TermId result = resultOf(arguments, HasUnknown);
+  const TermId result = unseenResult(arguments);
   const ScalarType type = run_.terms[result].type;
   for (const auto [argument, how] :
        llvm::zip(arguments, run_.here().function().argumentsOf(run_.here().get()))) {

@@ -26,6 +26,7 @@ public:
   TermId elementsOf(TermId container, Space space, TermId itemSize);
 
 private:
+  TermId unseenResult(Arguments arguments);
   [[nodiscard]] ModelCall modelCall(const Target& target, Arguments arguments);
   TermId allocate(const ModelCall& call);
   TermId size(const ModelCall& call);

@@ -34,6 +34,18 @@ bool loadsDevicePointer(Analyses& analyses, const Routine& routine) {
   return found;
 }
 
+/// Whether a function beside kernels divides a constant, as those do that plan a launch.
+bool sharesOutConstant(const Routine& routine) {
+  const Function& function = *routine.function;
+  return llvm::any_of(function.ops,
+                      [&](const Op& op) {
+                        return op.kind == OpKind::Binary && op.operation == Operator::Divide &&
+                               function.operand(op, 0).kind == OpKind::Constant;
+                      }) &&
+         llvm::is_contained(llvm::map_range(routine.facts().functions, std::mem_fn(&Function::side)),
+                            Side::Kernel);
+}
+
 /// A function is run by itself if its callers did not reach all its uses of CUDA.
 bool needsOwnRun(Analyses& analyses, const Routine& routine, const Coverage& coverage) {
   const Function& function = *routine.function;
@@ -42,8 +54,9 @@ bool needsOwnRun(Analyses& analyses, const Routine& routine, const Coverage& cov
   auto& summaries = analyses.get<CallSummaries>();
   const bool usesCuda = summaries.of(routine).usesCuda;
   if (!coverage.contains({&routine, 0}))
-    return usesCuda || (routine.isReported && function.side == Side::Host &&
-                        (function.isMethod || loadsDevicePointer(analyses, routine)));
+    return usesCuda ||
+           (routine.isReported && function.side == Side::Host &&
+            (function.isMethod || sharesOutConstant(routine) || loadsDevicePointer(analyses, routine)));
   bool hasMore = false;
   if (routine.isReported && !routine.callers.empty() && usesCuda)
     forEachOp(routine, [&](Site site, const Op&) {

@@ -41,7 +41,9 @@ public:
     llvm::SmallVector<TermId> parameters;
     for (const Variable& parameter :
          llvm::ArrayRef(root.function->variables).take_front(root.function->parameterCount)) {
-      parameters.push_back(terms_.fresh(TermKind::Input, parameter.type));
+      // Callers that did not follow the call may pass only some numbers.
+      const bool isChosen = parameter.type != pointerType && !root.callers.empty();
+      parameters.push_back(terms_.fresh(isChosen ? TermKind::External : TermKind::Input, parameter.type));
       names().try_emplace(parameters.back(), root.location(parameter.name));
     }
     if (cursor_.reach != Predicate::Never) follow(root, parameters);
@@ -114,6 +116,12 @@ private:
     while (terms_[value].kind == TermKind::Convert) value = terms_[value].a;
     if (terms_[value].kind == TermKind::Input && value >= frame().firstTerm && renamed_.insert(value).second)
       names()[value] = frame().routine.location(frame().function.variables[run_.here().get().number].name);
+  }
+
+  void noteArithmetic(TermId left, TermId right) override {
+    if (frame().routine.isReported && left != undefined &&
+        noted_.insert({&run_.here().get(), left, right}).second)
+      run_.events.arithmetic.push_back({run_.path(), run_.here(), left, right});
   }
 
   TermId literalText() {
@@ -259,6 +267,7 @@ private:
   ExternalCalls external_;
   TermId literalText_ = undefined;
   llvm::DenseSet<TermId> renamed_;
+  llvm::DenseSet<std::tuple<const Op*, TermId, TermId>> noted_;
 };
 
 } // namespace
@@ -273,7 +282,7 @@ RootResult runRoot(Analyses& analyses, const Routine& root) {
   Interpreter(run, ownership).runAlone(root);
   if (run.predicates.isExhausted()) result.events = {};
   run.predicates.allow(workOnLaunches);
-  if (result.events.launches.empty()) result.values.reset();
+  if (result.events.launches.empty() && result.events.arithmetic.empty()) result.values.reset();
   return result;
 }
 

@@ -12,14 +12,41 @@ bool takesObject(const Launch& launch, size_t parameter) {
          llvm::StringRef(launch.kernel->typeLetters).substr(parameter + 1).starts_with(ObjectLetter);
 }
 
+/// With __block_size__ the kernel fixes the block, and the launch counts clusters.
+void applyBlockSize(Terms& terms, Launch& launch) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    launch.block[axis] = terms.constant(launch.kernel->blockSize[axis], unsignedType);
+    if (const uint32_t blocks = launch.kernel->clusterSize[axis]; blocks != 0)
+      launch.grid[axis] = terms.binary(Operator::Multiply, launch.grid[axis],
+                                       terms.constant(blocks, unsignedType), unsignedType);
+  }
+}
+
 } // namespace
 
 Launch Launcher::launchOf(TermId kernel) {
   const Target target = run_.targetOf(kernel);
-  return {.path = run_.cursor.callPath(),
-          .kernel = target.callee,
-          .definition = target.routine,
-          .values = run_.result.values.get()};
+  Launch launch{run_.path(), run_.cursor.callPath(), target.callee, target.routine};
+  const Limit limit = limits_.lookup(target.callee);
+  launch.limitCalls = limit.calls;
+  launch.hasOwnLimit = limit.isSet;
+  launch.ownLimit = limit.bytes;
+  return launch;
+}
+
+void Launcher::setAttribute(const ModelCall& call) {
+  // The runtime and the driver give it the same number.
+  constexpr int64_t maxDynamicSharedMemorySize = 8;
+  const Callee* kernel = run_.targetOf(call[call.model.kernel]).callee;
+  const std::optional<int64_t> attribute = run_.terms.constantOf(call[call.model.attribute]);
+  run_.events.sharedLimits.push_back({.site = run_.here(),
+                                      .kernel = kernel,
+                                      .isOther = attribute && attribute != maxDynamicSharedMemorySize});
+  if (!kernel || attribute != maxDynamicSharedMemorySize) return;
+  Limit& limit = limits_[kernel];
+  if (!llvm::is_contained(limit.calls, run_.here())) limit.calls.push_back(run_.here());
+  run_.include(limit.isSet);
+  limit.bytes = run_.terms.select(run_.reach(), call[call.model.value], limit.bytes);
 }
 
 std::array<TermId, 3> Launcher::shapeOf(TermId shape) {
@@ -54,6 +81,7 @@ void Launcher::launch(const ModelCall& call) {
   const Model& model = call.model;
   Launch event = launchOf(call[model.kernel]);
   const TermId parameters = call[model.parameters];
+  event.mayBeCooperative = model.has(Attribute::Cooperative) || model.isFromUser || parameters != undefined;
   const auto operand = [&](int position, const char* member) {
     return parameters != undefined ? run_.terms.member(parameters, symbolOf(member)) : call[position];
   };
@@ -96,8 +124,8 @@ llvm::SmallVector<TermId> Launcher::objectsPassed(const Launch& launch) {
 void Launcher::start(Launch launch, TermId stream) {
   if (launch.sharedBytes == undefined) launch.sharedBytes = run_.terms.unknown(sizeType);
   launch.time = run_.memory.now();
-  launch.guardCount = launch.values->guards.size();
-  launch.reach = run_.predicates.both(run_.reach(), run_.assumed);
+  if (launch.kernel && launch.kernel->blockSize[0] != 0) applyBlockSize(run_.terms, launch);
+
   for (const Frame* frame = run_.cursor.frame; frame; frame = frame->caller)
     launch.isInLoop |= frame->loopDepth != 0;
   const llvm::SmallVector<TermId> passed = objectsPassed(launch);
@@ -110,6 +138,10 @@ void Launcher::start(Launch launch, TermId stream) {
   else if (llvm::any_of(passed, isSuspect))
     followAccesses(launch, stream);
   for (const TermId root : passed) {
+    // A captured launch runs later, with its graph.
+    if (const Object* object = run_.objects.find(root);
+        object && !object->wasWritten && object->family == Family::Device && !work_.mayBeCapturing())
+      launch.unwritten.push_back(root);
     accesses_.markWritten(root, /*byKernel=*/true);
     accesses_.forget(root, Memory::Extent::Array);
   }

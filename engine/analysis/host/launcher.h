@@ -13,6 +13,7 @@ public:
   /// For a Launch op.
   void launch(llvm::ArrayRef<TermId> operands);
   void launch(const ModelCall& call);
+  void setAttribute(const ModelCall& call);
 
 private:
   Launch launchOf(TermId kernel);
@@ -28,6 +29,12 @@ private:
   Accesses& accesses_;
   Ownership& ownership_;
   PendingWork& work_;
+  struct Limit {
+    llvm::SmallVector<Site, 1> calls;
+    Predicate isSet = Predicate::Never;
+    TermId bytes = undefined;
+  };
+  llvm::DenseMap<const Callee*, Limit> limits_;
 };
 
 } // namespace cuda_tidy::host

@@ -32,6 +32,7 @@ public:
   void recordEvent(bool isCertain);
 
   void beginCapture();
+  [[nodiscard]] bool mayBeCapturing() const { return isCapturing_ != Predicate::Never; }
   void endCapture(TermId graph);
   void instantiate(TermId executable, TermId graph);
   void launchGraph(TermId executable, TermId stream);

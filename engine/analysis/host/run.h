@@ -27,6 +27,11 @@ struct Run {
 
   [[nodiscard]] Site here() const { return cursor.site(); }
   [[nodiscard]] Predicate reach() const { return cursor.reach; }
+  Path path() {
+    return {.values = result.values.get(),
+            .reach = predicates.both(reach(), assumed),
+            .guardCount = result.values->guards.size()};
+  }
   TermId load(TermId address, ScalarType type = pointerType) { return memory.load(address, type, reach()); }
   TermId loadMember(TermId address, std::string_view name, ScalarType type = pointerType) {
     return load(terms.member(address, symbolOf(name)), type);

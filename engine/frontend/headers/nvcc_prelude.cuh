@@ -21,7 +21,10 @@
 #undef __grid_constant__
 #define __grid_constant__
 #undef __cluster_dims__
-#define __cluster_dims__(...)
+#define __cluster_dims__(...) __attribute__((annotate("cluster_dims" __VA_OPT__(, ) __VA_ARGS__)))
+#undef __block_size__
+#define CUDA_TIDY_LIST(...) __VA_ARGS__
+#define __block_size__(threads, ...) __attribute__((annotate("block_size", CUDA_TIDY_LIST threads __VA_OPT__(, CUDA_TIDY_LIST) __VA_ARGS__)))
 
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false

@@ -122,8 +122,7 @@ OpId FunctionLowering::call(const CallExpr& expr, OpId result) {
                                                                                      : arguments);
   if (method && method->isTrivial() &&
       (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
-    if (!method->getParent()->isEmpty())
-      build_.add(OpKind::CopyObject, parts.values, unit_.sizeOf(expr.getType()), {}, span(expr));
+    if (!method->getParent()->isEmpty()) copyObject(parts.values[0], parts.values[1], expr);
     return parts.values.front();
   }
   // A lambda without captures converts to a pointer to its body.

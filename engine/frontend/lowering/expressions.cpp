@@ -387,7 +387,7 @@ OpId FunctionLowering::binary(const BinaryOperator& expr) {
     value = arithmetic(BinaryOperator::getOpForCompoundAssignment(expr.getOpcode()),
                        load(address, *expr.getLHS()), value, expr);
   if (isAggregate(expr.getType()))
-    build_.add(OpKind::CopyObject, {address, value}, unit_.sizeOf(expr.getType()), {}, span(expr));
+    copyObject(address, value, expr);
   else
     build_.store(address, value, unit_.sizeOf(expr.getType()), span(*expr.getLHS()));
   return expr.isGLValue() ? address : value;

@@ -103,6 +103,7 @@ private:
 
   // objects.cpp
   OpId temporary(clang::QualType type, const clang::Stmt* scope = nullptr);
+  void copyObject(OpId destination, OpId source, const clang::Expr& expr);
   void initialize(OpId address, const clang::Expr* init);
   void initializeFromList(OpId address, clang::QualType type, llvm::ArrayRef<clang::Expr*> items,
                           const clang::FieldDecl* unionField);
@@ -133,6 +134,8 @@ private:
   std::optional<OpId> pointerMethod(const clang::CXXRecordDecl& record, const Model& model,
                                     const CallParts& parts);
   [[nodiscard]] bool isPointerOperand(const clang::Expr* expr) const;
+  /// Where the thread lies in a cooperative tile whose size is a template argument.
+  std::optional<OpId> tileQuery(const clang::CXXMethodDecl& method, const CallParts& parts);
   std::optional<OpId> makeTuple(OpId address, const CallParts& parts, size_t first);
   std::optional<OpId> functionWrapperMethod(const CallParts& parts);
   /// An operand as a scalar: what it refers to, or the pointer that a library's pointer class holds.

@@ -106,8 +106,23 @@ std::optional<OpId> FunctionLowering::describedMethod(const CallParts& parts) {
   return model && model->isFromUser ? modelledMethod(*method->getParent(), model, parts) : std::nullopt;
 }
 
+std::optional<OpId> FunctionLowering::tileQuery(const CXXMethodDecl& method, const CallParts& parts) {
+  const auto* tile = dyn_cast<ClassTemplateSpecializationDecl>(method.getParent());
+  if (!tile || !method.getIdentifier() || !isOneOf(method.getName(), {"thread_rank", "meta_group_rank"}) ||
+      tile->getTemplateArgs()[0].getKind() != TemplateArgument::Integral ||
+      !StringRef(plainName(*tile)).starts_with("cooperative_groups::"))
+    return std::nullopt;
+  const OpId rank = build_.add(OpKind::Builtin, {}, threadRank, unsignedType);
+  const OpId size = build_.constant(tile->getTemplateArgs()[0].getAsIntegral().getExtValue(), unsignedType);
+  return build_.convert(
+      build_.binary(method.getName() == "thread_rank" ? Operator::Remainder : Operator::Divide, rank, size,
+                    unsignedType),
+      unit_.scalarType(parts.expression->getType()));
+}
+
 std::optional<OpId> FunctionLowering::libraryCall(const CallParts& parts) {
   const auto* method = dyn_cast<CXXMethodDecl>(parts.callee);
+  if (const std::optional<OpId> place = method ? tileQuery(*method, parts) : std::nullopt) return place;
   if (!method || method->isStatic()) return libraryFunction(plainName(*parts.callee), parts);
   const CXXRecordDecl& record = *method->getParent();
   const std::string owner = plainName(record);

@@ -21,13 +21,20 @@ OpId FunctionLowering::temporary(QualType type, const Stmt* scope) {
   return build_.local(variable);
 }
 
+void FunctionLowering::copyObject(OpId destination, OpId source, const Expr& expr) {
+  const int64_t bytes = unit_.sizeOf(expr.getType());
+  const OpId copy = build_.add(OpKind::CopyObject, {destination, source}, bytes, {}, span(expr));
+  // No instruction needs more than 16.
+  if (bytes != 0)
+    function_.ops[copy].alignment =
+        std::min<int64_t>(unit_.context().getTypeAlignInChars(expr.getType()).getQuantity(), 16);
+}
+
 void FunctionLowering::initialize(OpId address, const Expr* init) {
   if (!init) return;
   init = init->IgnoreParens();
   const QualType type = init->getType();
-  const auto copyFrom = [&](const Expr* source) {
-    build_.add(OpKind::CopyObject, {address, expression(source)}, unit_.sizeOf(type), {}, span(*init));
-  };
+  const auto copyFrom = [&](const Expr* source) { copyObject(address, expression(source), *init); };
   if (const auto* full = dyn_cast<FullExpr>(init)) return initialize(address, full->getSubExpr());
   if (isa<StringLiteral>(init) && init->isPRValue()) return void(build_.add(OpKind::Forget, address));
   if (init->isGLValue() || !isAggregate(type))
@@ -114,7 +121,7 @@ void FunctionLowering::construct(OpId address, const CXXConstructExpr& expr) {
     if (!constructor.isCopyOrMoveConstructor()) return;
     const OpId source = expression(expr.getArg(0));
     if (!constructor.getParent()->isEmpty() || constructor.getParent()->isLambda())
-      build_.add(OpKind::CopyObject, {address, source}, unit_.sizeOf(expr.getType()), {}, span(expr));
+      copyObject(address, source, expr);
     return;
   }
   if (expr.getType()->isArrayType())

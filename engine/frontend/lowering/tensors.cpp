@@ -191,6 +191,13 @@ private:
     return result;
   }
 
+  [[nodiscard]] std::optional<size_t> operandOfSameShape() const {
+    const size_t index = isa<CXXConstructorDecl>(parts_.callee) || name_ == "operator=" ? 1 : 0;
+    return holderAt(index) == Holder::Tensor && (index == 1 || has(model_, Attribute::SameShape))
+               ? std::optional(index)
+               : std::nullopt;
+  }
+
   /// The call may wait for the GPU, and other checks look for it.
   void keepCall() {
     lowering_.emitCall(OpKind::Call, lowering_.functionAddress(*parts_.callee), parts_, {},
@@ -199,7 +206,11 @@ private:
 
   std::optional<OpId> callAndPlace(OpId object, std::optional<Placement> placement) {
     if (object == none || !placement) return std::nullopt;
+    const std::optional<size_t> original = operandOfSameShape();
+    const OpId shape =
+        original ? build_.load(lowering_.member(parts_.values[*original], shapeMember), indexType, 8) : none;
     keepCall();
+    if (original) build_.store(lowering_.member(object, shapeMember), shape, 8);
     build_.store(lowering_.member(object, deviceMember), placement->device, 1);
     build_.store(lowering_.member(object, pinnedMember), placement->pinned, 1);
     return object;

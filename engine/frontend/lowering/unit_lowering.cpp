@@ -41,6 +41,21 @@ Space spaceOf(const VarDecl& variable) {
   return Space::Pageable;
 }
 
+void readShapes(const FunctionDecl& kernel, Callee& callee) {
+  for (const auto* mark : kernel.getMostRecentDecl()->specific_attrs<AnnotateAttr>()) {
+    SmallVector<uint32_t, 6> sizes;
+    for (const Expr* size : mark->args())
+      if (const auto value =
+              size->isValueDependent() ? std::nullopt : size->getIntegerConstantExpr(kernel.getASTContext()))
+        sizes.push_back(value->getLimitedValue(UINT32_MAX));
+    if (sizes.empty() || sizes.size() != mark->args_size()) continue;
+    sizes.resize(std::max<size_t>(sizes.size(), 3), 1);
+    std::copy_n(sizes.begin(), 3,
+                (mark->getAnnotation() == "block_size" ? callee.blockSize : callee.clusterSize).begin());
+    if (sizes.size() == 6) std::copy_n(sizes.begin() + 3, 3, callee.clusterSize.begin());
+  }
+}
+
 Symbol dispatchSignature(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (!method || !method->isVirtual()) return signatureOf(function.getType());
@@ -279,6 +294,7 @@ uint32_t UnitLowering::callee(const FunctionDecl& function) {
     if (!bounds->getMaxThreads()->isValueDependent())
       if (const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(context_))
         callee.launchBound = threads->getLimitedValue(UINT32_MAX);
+  if (callee.isKernel) readShapes(function, callee);
   unit_.hasDeviceCode |= callee.isKernel && (callee.definition != none || callee.isElided);
   // Thrust and CUB bring kernels of their own.
   unit_.hasDeviceCode |=

@@ -10,7 +10,7 @@ __global__ void __launch_bounds__(128) bounded() {}
 __global__ void tiled(float* out) { extern __shared__ float tile[]; *out = tile[0]; }
 __global__ void optedIn(float* out) { extern __shared__ float tile[]; *out = tile[0]; }
 __global__ void maybeTiled(float* out, bool wanted) { extern __shared__ float tile[]; if (wanted) *out = tile[0]; }
-__global__ void unguarded(float* p) { p[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+__global__ void unguarded(float* p) { p[blockIdx.x * blockDim.x + threadIdx.x] = 0; } // expect: out-of-bounds
 __global__ void guarded(float* p, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) p[i] = 0; }
 __global__ void leaves(float* p, int n) { int i = threadIdx.x; if (i >= n) return; p[i] = 0; }
 __global__ void strided(float* p, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) p[i] = 0; }
@@ -27,7 +27,7 @@ void limits(int n, bool wide) {
   plain<<<blocksFor(100), 256>>>(); // expect: launch-config
   plain<<<blocksFor(n), 256>>>();
   plain<<<1, std::max(n, 2048)>>>(); // expect: launch-config
-  plain<<<1, std::min(n, 2048)>>>();
+  plain<<<1, std::min(n, 2048)>>>(); // expect: launch-config
   plain<<<256, (n + 255) / 256>>>(); // expect: launch-config
   plain<<<256, n / 256>>>();
   if (n > 1024) plain<<<1, n>>>(); // expect: launch-config
@@ -52,7 +52,7 @@ void shared(float* out) {
 void coverage() {
   float* p;
   OK(cudaMalloc(&p, 1000 * sizeof(float)));
-  unguarded<<<4, 256>>>(p); // expect: launch-config
+  unguarded<<<4, 256>>>(p);
   unguarded<<<4, 250>>>(p);
   guarded<<<4, 256>>>(p, 1000);
   guarded<<<3, 256>>>(p, 1000); // expect: launch-config

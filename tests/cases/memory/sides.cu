@@ -11,7 +11,7 @@ struct View { float* data; int n; };
 __device__ float deviceTable[4];
 __managed__ int counter;
 __device__ float at(const float* p) { return p[threadIdx.x]; }
-__global__ void reads(const float* in, float* out) { *out = at(in); }
+__global__ void reads(const float* in, float* out) { *out = at(in); } // expect: global-race
 __global__ void readsIf(const float* in, float* out, bool wanted) { if (wanted) *out = *in; }
 __global__ void compares(const float* in, float* out) { *out = in != nullptr; }
 __global__ void adds(float* total) { atomicAdd(total, 1.f); }
@@ -84,6 +84,6 @@ __global__ void storeAfterIntrinsicLoop(int* counts, int* last, int n) {
 void pastALoopOfIntrinsics() {
   int last[1], *counts;
   OK(cudaMalloc(&counts, 4096 * sizeof(int)));
-  storeAfterIntrinsicLoop<<<1, 1>>>(counts, last, 4096); // expect: host-pointer-to-kernel
+  storeAfterIntrinsicLoop<<<1, 1>>>(counts, last, 4096); // expect: host-pointer-to-kernel, uninitialized-memory
   OK(cudaGetLastError());
 }

@@ -8,6 +8,8 @@ namespace cuda_tidy::device {
 namespace {
 
 constexpr size_t mostPairs = 32;
+/// A thread that is further off may be in another block.
+constexpr int64_t mostThreadsApart = 32;
 
 class RaceJudge {
 public:
@@ -139,6 +141,18 @@ private:
     return witness.has_value();
   }
 
+  /// That the other thread is another one, and that it reads at `source` what this one writes.
+  Predicate meets(TermId written, TermId source, Rewriter& other) {
+    Predicate differs = Predicate::Never;
+    for (const BuiltinVariable variable : {BuiltinVariable::ThreadIdx, BuiltinVariable::BlockIdx}) {
+      const TermId index = kernel_.indexOf(variable, 0);
+      if (terms_.contains(written, index))
+        differs = terms_.predicates.either(
+            differs, terms_.predicates.negation(terms_.isEqual(index, other.term(index))));
+    }
+    return terms_.predicates.both(differs, terms_.isEqual(terms_[written].b, other.term(terms_[source].b)));
+  }
+
   /// A thread reads the element that its neighbour writes.
   bool judgeNeighbours(const Event& write) {
     const TermId index = kernel_.indexOf(BuiltinVariable::ThreadIdx, 0);
@@ -146,20 +160,31 @@ private:
     if (terms_[written].kind != TermKind::Offset || terms_.constantOf(index)) return false;
     const int64_t stride = terms_.constantOf(strideIn(terms_, terms_[written].b, index)).value_or(0);
     for (const Event& read : trace_.accesses) {
-      if (stride == 0 || read.kind != EventKind::Read || read.loop != write.loop ||
-          read.address == write.address || !isGlobal(read))
+      if (read.kind != EventKind::Read || read.loop != write.loop || read.address == write.address ||
+          !isGlobal(read))
         continue;
       const TermId source = kernel_.term(read.address);
-      if (source == written || terms_.arrayOf(source) != terms_.arrayOf(written) || ++pairs_ > mostPairs)
+      if (source == written || terms_[source].kind != TermKind::Offset ||
+          terms_.arrayOf(source) != terms_.arrayOf(written) || ++pairs_ > mostPairs)
         continue;
       const std::optional<Linear> distance =
           linearOf(terms_, terms_.binary(Operator::Subtract, terms_[written].b, terms_[source].b, indexType));
-      if (!distance || distance->symbol != 0 || distance->constant == 0 || distance->constant % stride != 0)
+      const bool isFixed = distance && distance->symbol == 0;
+      const bool isNeighbour = isFixed && stride != 0 && distance->constant % stride == 0 &&
+                               std::abs(distance->constant / stride) < mostThreadsApart;
+      // An input may well keep the two apart.
+      if ((isFixed && distance->constant == 0) ||
+          (!isNeighbour && !terms_.inputsIn({terms_[written].b, terms_[source].b}).empty()))
         continue;
-      const TermId neighbour =
-          terms_.binary(Operator::Add, index, terms_.constant(distance->constant / stride), unsignedType);
-      Rewriter other = substitution(terms_, index, neighbour);
-      const std::optional<Witness> witness = findPair(write, read, other, Predicate::Always);
+      Rewriter other =
+          isNeighbour
+              ? substitution(terms_, index,
+                             terms_.binary(Operator::Add, index, terms_.constant(distance->constant / stride),
+                                           unsignedType))
+              : kernel_.otherThread(/*isInSameBlock=*/false);
+      const std::optional<Witness> witness =
+          findPair(write, read, other, isNeighbour ? Predicate::Always : meets(written, source, other));
+
       if (!witness) continue;
       report(write, *witness, other,
              "{0} writes an element that {1} reads in the same launch, so it gets either value",

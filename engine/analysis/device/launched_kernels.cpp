@@ -40,8 +40,8 @@ LaunchedKernels::LaunchedKernels(Analyses& analyses) {
     const Symbol place = placeOf(kernel.facts(), kernel.function->span);
     const Symbol sitePlace = placeOf(site.routine->facts(), site.get().span);
     launched.insert(place);
-    if (!(kernel.isReported || site.routine->isReported) || lost.mayPrecede(kernel) ||
-        !seen.insert(signatureOf(launch) + sitePlace).second)
+    if (!(kernel.isReported || site.routine->isReported) || lost.liesBelow(kernel) ||
+        lost.mayPrecede(*site.routine) || !seen.insert(signatureOf(launch) + sitePlace).second)
       continue;
     if (counts[place] == mostLaunches || counts[place + sitePlace] == mostLaunchesOfOneSite) {
       analyses.partial.note(kernel, "its accesses are judged for only some of its launches");

@@ -1,2 +1,2 @@
-// flags: -gencode arch=compute_90a,code=sm_90a
+// flags: -arch=compute_90a -code=sm_90a
 __global__ void fence() { asm volatile("wgmma.fence.sync.aligned;"); }

@@ -24,3 +24,19 @@ void launches(float* in, float* out, int* keys, int* counts) {
   smooth<<<1, 64>>>(in, in);
   smoothInto<<<1, 64>>>(in, out);
 }
+
+__global__ void nextBlock(float* a) {
+  a[blockIdx.x * blockDim.x + threadIdx.x] += a[(blockIdx.x + 1) * blockDim.x + threadIdx.x]; // expect: global-race "of block 1"
+}
+__global__ void mirror(float* a) { a[threadIdx.x] = a[63 - threadIdx.x]; } // expect: global-race
+__global__ void foldHalves(float* a) { if (threadIdx.x < 32) a[threadIdx.x] += a[63 - threadIdx.x]; }
+__global__ void foldPairs(float* a) { a[2 * threadIdx.x] += a[2 * threadIdx.x + 1]; }
+__global__ void foldAt(float* a, int half) { a[threadIdx.x] += a[threadIdx.x + half]; }
+
+void inPlace(float* a, int half) {
+  nextBlock<<<4, 64>>>(a);
+  mirror<<<1, 64>>>(a);
+  foldHalves<<<1, 64>>>(a);
+  foldPairs<<<1, 64>>>(a);
+  foldAt<<<1, 64>>>(a, half);
+}

@@ -59,8 +59,10 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   const Outcome outcome = scratch.run(arguments);
   const auto found = findingsIn(outcome);
   EXPECT_THAT(llvm::to_vector_of<std::string>(llvm::make_first_range(found)), UnorderedElementsAreArray(markedFindings("case.cu", source)));
-  for (const Mark& mark : marksIn("case.cu", source))
-    if (!mark.words.empty()) EXPECT_THAT(found, Contains(Pair(mark.finding, HasSubstr(mark.words))));
+  for (const Mark& mark : marksIn("case.cu", source)) {
+    if (mark.words.empty()) continue;
+    EXPECT_THAT(found, Contains(Pair(mark.finding, HasSubstr(mark.words))));
+  }
   for (const Mark& miss : marksIn("case.cu", source, "known-miss"))
     EXPECT_THAT(found, Not(Contains(testing::Key(miss.finding)))) << "this is found now; mark it with 'expect'";
   EXPECT_EQ(llvm::StringRef(outcome.err).split("invalid facts").second.split('\n').first, "");

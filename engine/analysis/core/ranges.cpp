@@ -35,7 +35,7 @@ ConstantRange combine(Operator operation, const ConstantRange& a, const Constant
 ConstantRange valuesOf(Terms& terms, TermId value, Predicate known, int& visits) {
   const Term term = terms[value];
   if (term.kind == TermKind::Constant) return setOf({term.number, term.number});
-  const ConstantRange tested = setOf(terms.testedRange(value, known));
+  ConstantRange tested = setOf(terms.testedRange(value, known));
   if (++visits > mostVisits) return tested;
   ConstantRange computed = tested;
   if (term.kind == TermKind::Convert) {

@@ -73,7 +73,7 @@ TermId Terms::fresh(TermKind kind, ScalarType type) {
 TermId Terms::constant(int64_t value, ScalarType type, bool isByteCount) {
   return make({.kind = TermKind::Constant,
                .type = type,
-               .traits = isByteCount ? IsByteCount : Trait(),
+               .traits = static_cast<Traits>(isByteCount ? IsByteCount : 0),
                .number = value});
 }
 
@@ -125,7 +125,7 @@ TermId Terms::binary(Operator operation, TermId left, TermId right, ScalarType t
   return make({.kind = TermKind::Binary,
                .operation = operation,
                .type = type,
-               .traits = isByteCount ? IsByteCount : Trait(),
+               .traits = static_cast<Traits>(isByteCount ? IsByteCount : 0),
                .a = left,
                .b = right});
 }

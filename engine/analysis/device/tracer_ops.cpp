@@ -69,7 +69,7 @@ TermId Tracer::addressOfGlobal(uint32_t index) {
                                       : std::max<int64_t>(global.bytes, isShared ? 1 : 0)});
   return address = terms_.make({.kind = TermKind::Variable,
                                 .type = pointerType,
-                                .traits = isShared ? PointsToShared : Trait(),
+                                .traits = static_cast<Traits>(isShared ? PointsToShared : 0),
                                 .number = number});
 }
 

@@ -5,6 +5,8 @@
 #include "engine/analysis/host/interpreter.h"
 #include "engine/analysis/host/origins.h"
 
+#include <llvm/ADT/Hashing.h>
+
 namespace cuda_tidy::host {
 namespace {
 
@@ -66,19 +68,62 @@ bool needsOwnRun(Analyses& analyses, const Routine& routine, const Coverage& cov
   return hasMore;
 }
 
+/// Launches and arithmetic keep their run's values alive. A run that is large keeps them only for what is
+/// new, so that memory grows with the program and not with the ways through it.
+class Repeats {
+public:
+  void dropFrom(RootResult& result) {
+    if (!result.values) return;
+    const Terms& terms = result.values->terms;
+    const auto isNew = [&](Site site, llvm::hash_code how) {
+      const Span span = site.get().span;
+      return seen_.insert(llvm::hash_combine(site.routine->facts().files[span.file].path, span.begin, how))
+          .second;
+    };
+    bool hasNew = false;
+    for (const Launch& launch : result.events.launches) {
+      llvm::hash_code shape = llvm::hash_value(launch.unwritten.size());
+      for (const TermId size :
+           llvm::concat<const TermId>(launch.grid, launch.block, llvm::ArrayRef(launch.sharedBytes)))
+        shape = llvm::hash_combine(shape, terms.constantOf(size));
+      hasNew |= isNew(launch.path.site, shape);
+    }
+    const size_t size = terms.size() + terms.predicates.nodeCount();
+    for (const Arithmetic& event : result.events.arithmetic)
+      if (!terms[event.left].has(HasUnknown) && !terms[event.right].has(HasUnknown))
+        hasNew |= isNew(event.site,
+                        llvm::hash_combine(terms.constantOf(event.left), terms.constantOf(event.right))) &&
+                  size < largeRun;
+    if (hasNew || (size < smallRun && (!result.events.launches.empty() || !result.events.arithmetic.empty())))
+      return;
+    result.events.launches = {};
+    result.events.arithmetic = {};
+    result.values.reset();
+  }
+
+private:
+  /// In terms and conditions.
+  static constexpr size_t smallRun = 5'000;
+  static constexpr size_t largeRun = 50'000;
+  llvm::DenseSet<size_t> seen_;
+};
+
 } // namespace
 
 HostRuns::HostRuns(Analyses& analyses) {
   const std::vector<bool> isWanted = leadsToReportedCode(analyses.program());
   Coverage coverage;
+  Repeats repeats;
   for (const auto& component : analyses.get<CallGraph>().components()) {
     // Functions that call each other are all chosen before any runs, so that their order does not matter.
     const size_t first = roots.size();
     for (const Routine* routine : component)
       if (isWanted[routine->id] && needsOwnRun(analyses, *routine, coverage))
         roots.push_back(runRoot(analyses, *routine));
-    for (RootResult& result : llvm::drop_begin(roots, first))
+    for (RootResult& result : llvm::drop_begin(roots, first)) {
       coverage.insert_range(std::exchange(result.blocksRun, {}));
+      repeats.dropFrom(result);
+    }
   }
   for (const Routine* routine : analyses.program().reportedCommonParts())
     if (analyses.get<CallSummaries>().of(*routine).usesCuda) roots.push_back(runRoot(analyses, *routine));

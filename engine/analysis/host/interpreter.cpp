@@ -282,7 +282,7 @@ RootResult runRoot(Analyses& analyses, const Routine& root) {
   Interpreter(run, ownership).runAlone(root);
   if (run.predicates.isExhausted()) result.events = {};
   run.predicates.allow(workOnLaunches);
-  if (result.events.launches.empty() && result.events.arithmetic.empty()) result.values.reset();
+
   return result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <random>
@@ -14,6 +15,18 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
+
+TEST(CacheKeys, LeaveOutPadding) {
+  const auto keyWithPadding = [](int filler, char suffix) {
+    std::vector<Architecture> targets(1);
+    std::memset(static_cast<void*>(targets.data()), filler, sizeof(Architecture));
+    targets[0].capability = 90;
+    targets[0].suffix = suffix;
+    return keyOf(targets);
+  };
+  EXPECT_EQ(keyWithPadding(0, 'a'), keyWithPadding(0xff, 'a'));
+  EXPECT_NE(keyWithPadding(0, 'a'), keyWithPadding(0, 'f'));
+}
 using testing::UnorderedElementsAreArray;
 
 constexpr const char* cacheOption = "--cache-dir=../cache";
@@ -36,6 +49,7 @@ protected:
   void writeSource(int file, int number) {
     scratch.write(text("f{0}.cu", file), text(R"(#include <level.h>
 #include "mode.h"
+#include "tool/run/serialization.h"
 void own{0}(void* p) {{ if ({1} % 2) cudaFree(p); }
 void level{0}(void* p) {{ if (LEVEL > {0}) cudaFree(p); }
 void mode{0}(void* p) {{ if (MODE) cudaFree(p); }

@@ -132,6 +132,7 @@ private:
       const OpId value = valueAtEntry(block);
       replacements_[id] = value;
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows in the loop.
     for (size_t next = 0; next < phis_.size(); ++next) {
       const auto [phi, block] = phis_[next];
       llvm::SmallVector<OpId> operands;

@@ -32,7 +32,7 @@ std::string libraryKey(const Dialect& dialect) {
   return serialize(dialect.language) + serialize(dialect.isClangCuda) + serialize(dialect.libraryFlags);
 }
 
-std::string unitKey(const Dialect& dialect) { return "unit" + serialize(dialect); }
+std::string unitKey(const Dialect& dialect) { return "unit" + keyOf(dialect); }
 std::string setsKey(const std::string& key) { return "sets" + key; }
 std::string headerKey(const std::string& key, const HeaderSet& headers) {
   return "header" + key + serialize(headers);

@@ -81,6 +81,20 @@ template <class T> void write(std::string& bytes, const T& value) {
   }
 }
 
+/// Leaves out padding, whose bytes differ from run to run.
+template <class T> void writeKey(std::string& bytes, const T& value) {
+  if constexpr (Bytes<T> && std::has_unique_object_representations_v<T>) {
+    write(bytes, value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    write(bytes, value);
+  } else if constexpr (Sequence<T>) {
+    write(bytes, value.size());
+    for (const auto& item : value) writeKey(bytes, item);
+  } else {
+    withMembers(value, [&](const auto&... members) { (writeKey(bytes, members), ...); });
+  }
+}
+
 inline bool take(llvm::StringRef& bytes, void* destination, size_t size) {
   if (size > bytes.size()) return false;
   if (size != 0) std::memcpy(destination, bytes.data(), size);
@@ -111,6 +125,13 @@ template <class T> bool read(llvm::StringRef& bytes, T& value) {
 template <class T> std::string serialize(const T& value) {
   std::string bytes;
   serialization::write(bytes, value);
+  return bytes;
+}
+
+/// Equal values give equal bytes.
+template <class T> std::string keyOf(const T& value) {
+  std::string bytes;
+  serialization::writeKey(bytes, value);
   return bytes;
 }
 

@@ -117,6 +117,7 @@ llvm::SmallVector<TermId> Launcher::objectsPassed(const Launch& launch) {
     else if (run_.terms[argument].type == pointerType)
       found.insert_range(run_.terms.rootsOf(argument));
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): the set grows in the loop.
   for (size_t next = 0; next < found.size(); ++next) addContents(found[next]);
   return {found.begin(), found.end()};
 }

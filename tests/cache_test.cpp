@@ -1,5 +1,6 @@
 #include "tests/support/builds.h"
 #include "tests/support/marks.h"
+#include "tool/run/serialization.h"
 
 #include <gmock/gmock.h>
 
@@ -49,7 +50,6 @@ protected:
   void writeSource(int file, int number) {
     scratch.write(text("f{0}.cu", file), text(R"(#include <level.h>
 #include "mode.h"
-#include "tool/run/serialization.h"
 void own{0}(void* p) {{ if ({1} % 2) cudaFree(p); }
 void level{0}(void* p) {{ if (LEVEL > {0}) cudaFree(p); }
 void mode{0}(void* p) {{ if (MODE) cudaFree(p); }

@@ -1,5 +1,6 @@
-// Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks (tests/support/marks.h),
-// from facts that pass the verifier. A line `// flags: ...` adds compiler flags (@DATA@ is tests/data), and
+// Each .cu file under tests/cases is linted alone, and must get exactly the findings that it marks
+// (tests/support/marks.h), from facts that pass the verifier. A line `// flags: ...` adds compiler flags
+// (@DATA@ is tests/data), and
 // `// settings: ...` is a line of .cuda-tidy. The examples on the checks' pages run here too.
 
 #include "checks/check.h"
@@ -46,7 +47,8 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   const Scratch scratch;
   std::filesystem::copy_file(std::filesystem::path(casesFolder) / GetParam(), scratch.path("case.cu"));
   const std::string source = scratch.read("case.cu");
-  std::vector<std::string> arguments{"--format=json", "--dump=facts", "case.cu", "--", "-std=c++17", "-arch=sm_90"};
+  std::vector<std::string> arguments{"--format=json", "--dump=facts", "case.cu", "--",
+                                     "-std=c++17",    "-arch=sm_90"};
   std::string settings;
   for (const llvm::StringRef line : llvm::split(source, '\n')) {
     for (llvm::StringRef flag : llvm::split(line.split("// flags: ").second, ' ')) {
@@ -58,13 +60,15 @@ TEST_P(Case, GetsExactlyItsMarkedFindings) {
   scratch.write(".cuda-tidy", settings);
   const Outcome outcome = scratch.run(arguments);
   const auto found = findingsIn(outcome);
-  EXPECT_THAT(llvm::to_vector_of<std::string>(llvm::make_first_range(found)), UnorderedElementsAreArray(markedFindings("case.cu", source)));
+  EXPECT_THAT(llvm::to_vector_of<std::string>(llvm::make_first_range(found)),
+              UnorderedElementsAreArray(markedFindings("case.cu", source)));
   for (const Mark& mark : marksIn("case.cu", source)) {
     if (mark.words.empty()) continue;
     EXPECT_THAT(found, Contains(Pair(mark.finding, HasSubstr(mark.words))));
   }
   for (const Mark& miss : marksIn("case.cu", source, "known-miss"))
-    EXPECT_THAT(found, Not(Contains(testing::Key(miss.finding)))) << "this is found now; mark it with 'expect'";
+    EXPECT_THAT(found, Not(Contains(testing::Key(miss.finding))))
+        << "this is found now; mark it with 'expect'";
   EXPECT_EQ(llvm::StringRef(outcome.err).split("invalid facts").second.split('\n').first, "");
 }
 

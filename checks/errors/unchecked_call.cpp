@@ -51,8 +51,7 @@ Finding describe(const CheckContext& context, Site call, const StatusUse& use) {
             use.overwritten == use.stored ? "the next iteration overwrites it" : "it is overwritten here");
   } else if (use.ignoredBy) {
     what = text("is passed to '{0}', which ignores it", use.ignoredBy->function->name);
-    addNote(finding, use.ignoredBy->location(use.ignoredBy->function->span),
-            "the function is defined here");
+    addNote(finding, use.ignoredBy->location(use.ignoredBy->function->span), "the function is defined here");
   } else if (use.stored) {
     what = "is stored but never read";
   }

@@ -51,7 +51,8 @@ void addResourceOptions(CLI::App& app, LintOptions& options) {
   app.add_flag_callback(
       "--no-cache", [&options] { options.useCache = false; }, "Neither read nor write the cache");
   app.add_option("--cache-dir", options.cacheDir, "Keep the cache here")->type_name("DIR");
-  addNumber("--time-limit", "SECONDS", options.timeLimitSeconds, 1, "Fail a file that takes longer to parse or to analyse");
+  addNumber("--time-limit", "SECONDS", options.timeLimitSeconds, 1,
+            "Fail a file that takes longer to parse or to analyse");
   addNumber("--memory-limit", "MIB", options.memoryLimitMiB, 1, "Fail a file that needs more memory");
 }
 

@@ -36,8 +36,8 @@ template <class Visit> void forEachWord(llvm::StringRef text, Visit visit) {
 bool touchesState(llvm::StringRef name) {
   const Model* model = findModel(name);
   return model && llvm::is_contained({Effect::Allocate, Effect::Free, Effect::Register, Effect::TakeLastError,
-                                    Effect::PeekLastError, Effect::SetKernelAttribute},
-                                   model->effect);
+                                      Effect::PeekLastError, Effect::SetKernelAttribute},
+                                     model->effect);
 }
 
 /// Whether a parameter list and a body follow.

@@ -293,8 +293,7 @@ PendingError::Outcomes PendingError::afterReturn(const Routine& routine, Deadlin
   if (areGuessed && (analyses_.get<LostCode>().mayCall(routine) ||
                      referenceUsedAs(program, routine, CallbackUse::InUnseenCode)))
     return {.isChecked = true};
-  if (callers.empty() && !program.hasUsedTwin(routine))
-    return {.loss = Loss{.kind = Loss::UnknownCaller}};
+  if (callers.empty() && !program.hasUsedTwin(routine)) return {.loss = Loss{.kind = Loss::UnknownCaller}};
 
   Outcomes joined;
   for (const Site caller : callers) {

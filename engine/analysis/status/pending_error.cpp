@@ -240,7 +240,8 @@ bool PendingError::runsSkippedCode(Site call, const Target& target) {
   if (target.routine || !target.candidates.empty() || target.isLibrary() ||
       effectOf(target.model) != Effect::None)
     return false;
-  return !target.callee || target.callee->isElided ||
+  // A broken signature leaves a declaration whose body was lost.
+  return !target.callee || target.callee->isElided || call.routine->facts().lost.hasHostCode ||
          analyses_.get<LostCode>().mayName(*call.routine->unit, wordFor(target.callee->name));
 }
 

@@ -75,6 +75,22 @@ void keepSettledFindings(Analysis& broken, Analysis& earlier) {
   std::erase_if(broken.findings, [&](const Finding& finding) {
     return finding.check != incompleteAnalysis && !settled.contains(identityIn(broken, finding));
   });
+  // What is being typed might excuse a fault above it, which stays until the file parses again.
+  std::set<Identity> shown;
+  for (const Finding& finding : broken.findings) shown.insert(identityIn(broken, finding));
+  for (Finding finding : earlier.findings) {
+    const auto textAbove = [&](Analysis& analysis) {
+      return analysis.sources.read(finding.location.file)
+          .value_or("")
+          .take_front(std::max(finding.location.end, finding.highlight.end));
+    };
+    if (finding.check == incompleteAnalysis || shown.contains(identityIn(earlier, finding)) ||
+        textAbove(earlier) != textAbove(broken))
+      continue;
+    finding.notes.clear();
+    finding.fixes.clear();
+    broken.findings.push_back(std::move(finding));
+  }
   // clangd marks the syntax error itself.
   for (Finding& finding : broken.findings)
     if (finding.check == incompleteAnalysis && finding.severity == Severity::Warning)

@@ -29,13 +29,13 @@ struct BuiltHeader {
 };
 
 std::string libraryKey(const Dialect& dialect) {
-  return serialize(dialect.language) + serialize(dialect.isClangCuda) + serialize(dialect.libraryFlags);
+  return keyOf(dialect.language) + keyOf(dialect.isClangCuda) + keyOf(dialect.libraryFlags);
 }
 
 std::string unitKey(const Dialect& dialect) { return "unit" + keyOf(dialect); }
 std::string setsKey(const std::string& key) { return "sets" + key; }
 std::string headerKey(const std::string& key, const HeaderSet& headers) {
-  return "header" + key + serialize(headers);
+  return "header" + key + keyOf(headers);
 }
 std::string inputsKeyOf(const std::string& inputs) { return "inputs" + serialize(llvm::xxh3_64bits(inputs)); }
 

@@ -83,9 +83,7 @@ template <class T> void write(std::string& bytes, const T& value) {
 
 /// Leaves out padding, whose bytes differ from run to run.
 template <class T> void writeKey(std::string& bytes, const T& value) {
-  if constexpr (Bytes<T> && std::has_unique_object_representations_v<T>) {
-    write(bytes, value);
-  } else if constexpr (std::is_same_v<T, std::string>) {
+  if constexpr ((Bytes<T> && std::has_unique_object_representations_v<T>) || std::is_same_v<T, std::string>) {
     write(bytes, value);
   } else if constexpr (Sequence<T>) {
     write(bytes, value.size());
